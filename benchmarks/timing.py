@@ -1,0 +1,24 @@
+"""Time two ways of doing one thing."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+SECONDS_PER_ROW = 1.0
+
+
+def compare(case: str, call: str, ours: Callable[[], object], peer: Callable[[], object]) -> None:
+    """Print the median time of each. They take turns, so that a busy moment slows both."""
+    times: tuple[list[float], list[float]] = ([], [])
+    deadline = time.perf_counter() + SECONDS_PER_ROW
+    while len(times[0]) < 3 or time.perf_counter() < deadline:
+        for function, record in zip((ours, peer), times, strict=True):
+            start = time.perf_counter()
+            function()
+            record.append(1000 * (time.perf_counter() - start))
+    mine, theirs = map(statistics.median, times)
+    print(f"| {case} | {call} | {mine:.3g} | {theirs:.3g} | {theirs / mine:.1f}× |", flush=True)
+
+
+def print_header(peer: str) -> None:
+    print(f"\n| Case | Call | mlbook, ms | {peer}, ms | Ratio |\n|---|---|--:|--:|--:|")

@@ -1,0 +1,1 @@
+"""The reference implementations, figures, explorers and exercises behind the mlbook course."""

@@ -1,0 +1,11 @@
+"""Names for the kinds of array that the package passes around."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+# One example a row: an array, a DataFrame or a sparse matrix.
+Table: TypeAlias = Any

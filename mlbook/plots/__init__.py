@@ -1,0 +1,19 @@
+"""The course's drawings, each named for the idea that it shows.
+
+Each takes the axes to draw on, which come from `figure` or from an explorer, and labels what it
+draws; the figure gathers those labels into one legend.
+"""
+
+from mlbook.plots.classes import points, regions, rings
+from mlbook.plots.figures import figure
+from mlbook.plots.graphs import chains, show_graph
+from mlbook.plots.margins import duality, line, margin, multipliers, smo_step, street, tube
+from mlbook.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
+from mlbook.plots.svm_diagrams import distance_to_line, dual_landscape, lagrange, lifted
+from mlbook.plots.tables import heatmap
+
+__all__ = [
+    "BLUE", "GREEN", "GREY", "INK", "ORANGE", "PURPLE", "chains", "distance_to_line", "dual_landscape", "duality",
+    "figure", "heatmap", "lagrange", "lifted", "line", "margin", "multipliers", "points", "regions", "rings",
+    "show_graph", "smo_step", "street", "tube",
+]

@@ -1,0 +1,71 @@
+"""Graphviz drawings, laid out in this process so that no `dot` program is needed."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import graphviz
+import pygraphviz
+from IPython.display import display
+
+from mlbook.plots.style import GREY, INK, class_colour, tint
+
+
+def as_label(text: object) -> str:
+    """Text that Graphviz will show as typed. A newline starts a new line."""
+    escaped = str(text).replace("\\", "\\\\").replace("&", "&amp;").replace("\n", "\\n")
+    return graphviz.nohtml(escaped)
+
+
+def new_graph(**attributes: str) -> graphviz.Digraph:
+    font = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "11", "fontcolor": INK}
+    return graphviz.Digraph(
+        graph_attr={"bgcolor": "white", "pad": "0.15", **font, **attributes},
+        node_attr={"style": "filled", "fillcolor": "white", "color": GREY, **font},
+        edge_attr={"color": GREY, "arrowsize": "0.7", **font},
+    )
+
+
+@cache
+def _load_fonts_quietly() -> None:
+    """pygraphviz's own fontconfig, when it starts, grumbles on stderr about newer systems' files."""
+    stderr = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            pygraphviz.AGraph(string="digraph { a }").draw(format="png", prog="dot")
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+def render(graph: graphviz.Digraph, kind: str = "svg") -> bytes:
+    _load_fonts_quietly()
+    return pygraphviz.AGraph(string=graph.source).draw(format=kind, prog="dot")
+
+
+def show_graph(graph: graphviz.Digraph, description: str) -> None:
+    # JupyterLab refuses the SVG of a notebook that has not been run here, and shows the PNG.
+    bundle: dict[str, Any] = {
+        "image/svg+xml": render(graph).decode(),
+        "image/png": render(graph, "png"),
+        "text/plain": description,
+    }
+    display(bundle, metadata={"image/png": {"alt": description}}, raw=True)
+
+
+def chains(rows: Mapping[str, Sequence[str]]) -> graphviz.Digraph:
+    """One row of boxes joined by arrows for each entry, under the entry's name."""
+    graph = new_graph(rankdir="LR", ranksep="0.22", labeljust="l")
+    # dot stacks clusters from the bottom up.
+    for row, (name, steps) in reversed(list(enumerate(rows.items()))):
+        with graph.subgraph(name=f"cluster_{row}") as cluster:
+            cluster.attr(label=as_label(name), peripheries="0")
+            ids = [f"n{row}_{k}" for k in range(len(steps))]
+            fill = tint(class_colour(row), 0.18)
+            for node, step in zip(ids, steps, strict=True):
+                cluster.node(node, as_label(step), shape="box", fillcolor=fill)
+            cluster.edges(pairwise(ids))
+    return graph

@@ -1,0 +1,69 @@
+"""One look for every figure."""
+
+from typing import Any
+
+from cycler import cycler
+from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
+from matplotlib.font_manager import fontManager
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY = COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+)
+INK, GREY = "#222222", "#8A8A8A"
+MARKERS = ("o", "^", "s", "D", "v", "P", "X")
+BLUES = LinearSegmentedColormap.from_list("blues", ["white", BLUE])
+
+_CHINESE_FONTS = {"Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei"}
+_INSTALLED_FONTS = {font.name for font in fontManager.ttflist}
+
+STYLE: dict[Any, Any] = {
+    # An opaque white card stays readable in JupyterLab's dark theme.
+    "figure.facecolor": "white",
+    "axes.facecolor": "white",
+    "font.family": ["DejaVu Sans", *sorted(_CHINESE_FONTS & _INSTALLED_FONTS)],
+    "font.size": 10,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.titlesize": 10.5,
+    "axes.titley": 1.0,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "xtick.labelsize": 9,
+    "ytick.labelsize": 9,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 5,
+    "legend.frameon": False,
+    "legend.fontsize": 9.5,
+    "legend.columnspacing": 1.4,
+    "legend.handletextpad": 0.4,
+}
+
+
+def class_colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def class_marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def tint(colour: str, strength: float) -> str:
+    """The colour mixed with white: strength 1 leaves it as it is."""
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
+    return to_hex((red, green, blue))
+
+
+def as_text(name: object) -> str:
+    """A name that matplotlib will show as typed: not as maths, nor hidden for a leading `_`."""
+    text = str(name).replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text

@@ -1,0 +1,109 @@
+"""The fixed diagrams that chapter 1's derivations refer to."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlbook.arrays import Floats
+from mlbook.plots.classes import REGION_TINT, Surface, class_name, grid
+from mlbook.plots.margins import EDGE, line
+from mlbook.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    class_colour,
+    class_marker,
+    tint,
+)
+
+
+def _arrow(ax: Axes, start: Any, end: Any, colour: str, width: float = 1.8) -> None:
+    style = {"arrowstyle": "-|>", "color": colour, "lw": width, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", end, start, arrowprops=style)
+
+
+def distance_to_line(ax: Axes) -> None:
+    """A point reached from its foot on the line by walking along w."""
+    w, b, x = np.array([0.6, 0.8]), -2.0, np.array([3.5, 2.4])
+    foot = x - (w @ x + b) * w
+    ax.set(xlim=(-0.5, 5.5), ylim=(-0.4, 3.1), aspect="equal", xlabel="x₁", ylabel="x₂")
+    xs, ys = grid(ax, 2)
+    surface = Surface(ax, xs, ys, np.add.outer(w[1] * ys, w[0] * xs) + b)
+    surface.fill(-np.inf, 0, tint(BLUE, REGION_TINT / 2))
+    surface.fill(0, np.inf, tint(ORANGE, REGION_TINT / 2))
+    line(ax, w, b, label="y(x) = 0")
+    ax.plot(*np.array([foot, x]).T, "o", color=INK, **EDGE)
+    base = np.array([0.8, 1.9])
+    _arrow(ax, base, base + w, GREEN)
+    along = 0.16 * np.array([w[1], -w[0]])
+    for corner in (foot, base):  # right-angle marks
+        mark = corner + np.array([along, along + 0.16 * w, 0.16 * w])
+        ax.plot(*mark.T, color=INK, linewidth=0.8)
+    middle = (x + foot) / 2
+    for text, (across, up) in [
+        (r"$\mathbf{x}$", x + np.array([0.12, 0.02])),
+        (r"$\mathbf{x}_\perp$", foot - np.array([0.35, 0.22])),
+        (r"$r = y(\mathbf{x})\,/\,\|\mathbf{w}\|$", middle + np.array([0.14, -0.12])),
+        (r"$\mathbf{w}$", base + w + np.array([0.06, 0])),
+        (r"$y > 0$", (4.5, 0.6)),
+        (r"$y < 0$", (0.0, 0.3)),
+    ]:
+        ax.text(across, up, text, fontsize=12)
+
+
+def lagrange(ax: Axes, level: float, *, equality: bool) -> None:
+    """Minimise f = ½‖w‖² subject to h = w₁ + w₂ − level being zero, or being at least zero."""
+    ax.set(xlim=(-1.3, 1.7), ylim=(-1.3, 1.7), aspect="equal", xlabel="w₁", ylabel="w₂")
+    xs, ys = grid(ax)
+    if not equality:
+        Surface(ax, xs, ys, np.add.outer(ys, xs)).fill(level, np.inf, tint(GREEN, REGION_TINT))
+        ax.fill([], [], color=tint(GREEN, REGION_TINT), label="h > 0")
+    radii = np.sqrt(0.5) * np.arange(0.5, 3.5, 0.5)
+    ax.contour(xs, ys, np.hypot(*np.meshgrid(xs, ys)), radii, colors=GREY, linewidths=0.6)
+    ax.plot([], [], color=GREY, linewidth=0.6, label="contours of f")
+    line(ax, (1, 1), -level, color=GREEN, label="h = 0")
+    best = np.full(2, level / 2 if equality else max(level / 2, 0))
+    ax.plot(*best, "*", color=INK, markersize=12, zorder=5, label="solution")
+    if best.any():
+        _arrow(ax, best, best + 1, GREEN)
+        _arrow(ax, best, 2 * best, PURPLE, width=3)
+        ax.text(best[0] + 0.45, best[1] + 0.9, "∇h")
+        ax.text(best[0] + 0.45, best[1] + 0.1, "∇f")
+
+
+def dual_landscape(ax: Axes, dual: Callable[[Floats, Floats], Floats], best: Any) -> None:
+    """Contours of a dual in two multipliers, with the quadrant that they must stay in."""
+    ax.set(xlim=(-0.2, 0.7), ylim=(-0.25, 0.35), aspect="equal", xlabel="a₁", ylabel="a₂")
+    xs, ys = grid(ax)
+    allowed = tint(GREEN, REGION_TINT)
+    ax.fill([0, 1, 1, 0], [0, 0, 1, 1], color=allowed, label="a₁ ≥ 0 and a₂ ≥ 0", zorder=0)
+    z = dual(*np.meshgrid(xs, ys))
+    levels = [-1, -0.4, 0, 0.15, 0.25, 0.3]
+    lines = ax.contour(xs, ys, z, levels, colors=INK, linewidths=0.7, linestyles="solid")
+    ax.clabel(lines, fmt="%g", fontsize=9)
+    ax.plot([], [], color=INK, linewidth=0.7, label="contours of the dual")
+    ax.plot(*best, "*", color=ORANGE, markersize=14, label="highest allowed point")
+
+
+def lifted(ax: Axes, Z: Floats, t: Any, w: Floats, b: float, labels: list[str]) -> Any:
+    """Replace `ax` with a 3-D view of the points Z and of the plane wᵀz + b = 0."""
+    fig, place = ax.figure, ax.get_subplotspec()
+    ax.remove()
+    space: Any = fig.add_subplot(place, projection="3d", computed_zorder=False)
+    across, along = np.meshgrid(*([column.min(), column.max()] for column in Z.T[:2]))
+    height = -(w[0] * across + w[1] * along + b) / w[2]
+    space.plot_surface(across, along, height, color=GREY, alpha=0.45, shade=False, zorder=2)
+    for k, label in enumerate(np.unique(t)):
+        above = (Z[t == label] @ w + b).mean() * w[2] > 0
+        style = {"color": class_colour(k), "markersize": 3.5, "zorder": 3 if above else 1}
+        space.plot(*Z[t == label].T, class_marker(k), label=class_name(label, None), **style)
+    space.set(xlabel=labels[0], ylabel=labels[1], zlabel=labels[2])
+    space.locator_params(nbins=4)
+    space.view_init(elev=12, azim=-58)
+    space.set_box_aspect(None, zoom=1.05)
+    return space

@@ -1,0 +1,32 @@
+"""A table of numbers as shaded cells."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlbook.plots.style import BLUES, INK, as_text
+
+
+def heatmap(
+    ax: Axes,
+    values: Any,
+    rows: Sequence[object],
+    columns: Sequence[object],
+    *,
+    digits: int = 2,
+    floor: float | None = None,
+) -> None:
+    """Print each value in its cell, darker for larger. Values up to `floor` are all white."""
+    values = np.asarray(values)
+    image = ax.imshow(values, cmap=BLUES, vmin=floor, aspect="auto")
+    ax.set_xticks(range(len(columns)), [_tick(name) for name in columns])
+    ax.set_yticks(range(len(rows)), [_tick(name) for name in rows])
+    for (row, column), value in np.ndenumerate(values):
+        colour = "white" if image.norm(value) > 0.7 else INK
+        ax.text(column, row, f"{value:.{digits}f}", ha="center", va="center", color=colour)
+
+
+def _tick(name: object) -> str:
+    return f"{name:g}" if isinstance(name, float) else as_text(name)

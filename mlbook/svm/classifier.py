@@ -1,0 +1,154 @@
+"""The support vector classifier: one two-class machine for each pair of classes."""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+
+from mlbook.arrays import Floats, Indices, Table
+from mlbook.svm import dual
+from mlbook.svm.kernels import Kernel
+from mlbook.svm.machine import KernelMachine
+from mlbook.svm.solver import step_by_step
+from mlbook.validation import check_choice, check_labels, check_weights
+
+HISTORY_ROWS, HISTORY_STEPS = 500, 10_000  # a history this large takes 80 MB
+
+
+class SVC(ClassifierMixin, KernelMachine):
+    """Support vector classifier, with the parameters and attributes of scikit-learn's.
+
+    Besides those, a fitted model has:
+        multipliers_        aₙ for every training row (two classes only)
+        primal_objective_   ½‖w‖² + C Σ ξₙ, for each pair of classes
+        dual_objective_     Σ aₙ − ½‖w‖², likewise
+        gamma_              the value that gamma came to
+        history_            with keep_history=True, a `Solution` for the start and each SMO step
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: str | Kernel = "rbf",
+        degree: int = 3,
+        gamma: str | float = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        class_weight: dict[Any, float] | str | None = None,
+        max_iter: int | None = None,
+        decision_function_shape: str = "ovr",
+        keep_history: bool = False,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.cache_size = cache_size
+        self.class_weight = class_weight
+        self.max_iter = max_iter
+        self.decision_function_shape = decision_function_shape
+        self.keep_history = keep_history
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        self._check_parameters()
+        check_choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo"))
+        X = self._start_fit(X)
+        y = check_labels(y, X.shape[0])
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        C = self._penalties(y, labels, check_weights(sample_weight, len(y)))
+        self._set_kernel(X)
+
+        # scikit-learn's layout: a row's coefficient against each class but its own. Its positive
+        # class is the second of two, but the first of each pair when there are more.
+        coefficients = np.zeros((len(self.classes_) - 1, len(y)))
+        solutions = []
+        for first, second in combinations(range(len(self.classes_)), 2):
+            rows = np.flatnonzero((labels == first) | (labels == second))
+            positive = second if len(self.classes_) == 2 else first
+            problem = dual.classification(np.where(labels[rows] == positive, 1.0, -1.0), C[rows])
+            solution = self._fit_pair(X, rows, problem)
+            coefficients[np.where(labels[rows] == first, second - 1, first), rows] = solution.c
+            solutions.append(solution)
+
+        support = np.flatnonzero(coefficients.any(axis=0))
+        support = support[np.argsort(labels[support], kind="stable")]
+        self.n_support_ = np.bincount(labels[support], minlength=len(self.classes_))
+        if len(self.classes_) == 2:
+            self.multipliers_ = solutions[0].multipliers
+        self._store(X, support, coefficients[:, support], solutions)
+        return self
+
+    def _penalties(self, y: NDArray[Any], labels: Indices, weights: Floats) -> Floats:
+        """Each row's own C: C × its sample weight × the weight of its class."""
+        names = self.classes_.tolist()
+        if len(names) == 1:
+            raise ValueError(f"y holds one class, {names[0]!r}; a classifier needs at least two.")
+        self.class_weight_ = np.ones(len(names))
+        if self.class_weight is not None:
+            self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        C = self.C * weights * self.class_weight_[labels]
+        for name, total in zip(names, np.bincount(labels, C), strict=True):
+            if not 0 < total < np.inf:
+                raise ValueError(f"The weights of class {name!r} must add up to more than zero.")
+        return C
+
+    def _fit_pair(self, X: Table, rows: Indices, problem: dual.Problem) -> dual.Solution:
+        if not self.keep_history:
+            return self._solve(self._gram(X, rows), problem, self.tol)
+        if len(self.classes_) > 2 or len(rows) > HISTORY_ROWS:
+            raise ValueError(f"keep_history is for two classes and at most {HISTORY_ROWS} rows.")
+        steps = min(self._max_steps(), HISTORY_STEPS)
+        history = list(step_by_step(self._gram(X, rows), problem, float(self.tol), steps))
+        self.history_ = history
+        if self.kernel == "linear" and self._origin is not None:
+            # The solver saw X from another origin, which adds wᵀorigin to every g and to the bias.
+            offsets = self._shift(X) @ self._origin
+            self.history_ = [replace(step, g=step.g - step.c @ offsets) for step in history]
+        return history[-1]
+
+    def _combine(self, values: Table) -> Floats:
+        if len(self.classes_) == 2:
+            return super()._combine(values)
+        # shares[:, k, r]: what the support vectors of class k add to its r-th machine
+        ends = np.cumsum(self.n_support_)
+        spans = map(slice, ends - self.n_support_, ends)
+        shares = np.stack([values[:, span] @ self.dual_coef_[:, span].T for span in spans], axis=1)
+        first, second = np.triu_indices(len(self.classes_), 1)
+        return shares[:, first, second - 1] + shares[:, second, first]
+
+    def _tally(self, decisions: Floats) -> tuple[Floats, Floats]:
+        """For each class, how many of its duels it wins, and the sum of its scores in them."""
+        identity = np.eye(len(self.classes_))
+        first, second = (identity[side] for side in np.triu_indices(len(identity), 1))
+        votes = (decisions > 0) @ (first - second) + second.sum(axis=0)
+        return votes, decisions @ (first - second)
+
+    def decision_function(self, X: Table) -> Floats:
+        """y(x) for two classes. For more, a score for each class ("ovr") or pair ("ovo")."""
+        blocks = []
+        for decisions in self._decisions(X):
+            if len(self.classes_) == 2:
+                blocks.append(decisions[:, 0])
+            elif self.decision_function_shape == "ovo":
+                blocks.append(decisions)
+            else:
+                # Squeezed into (−⅓, ⅓), the scores order tied classes and never overturn a vote.
+                votes, scores = self._tally(decisions)
+                blocks.append(votes + scores / (3 * (np.abs(scores) + 1)))
+        return np.concatenate(blocks)
+
+    def predict(self, X: Table) -> NDArray[Any]:
+        """The class that wins most duels; of tied classes, the first."""
+        winners = [
+            decisions[:, 0] >= 0 if len(self.classes_) == 2 else self._tally(decisions)[0].argmax(1)
+            for decisions in self._decisions(X)
+        ]
+        return self.classes_[np.concatenate(winners).astype(np.intp)]

@@ -1,0 +1,75 @@
+"""The one problem behind both SVC and SVR, and what can be read off a solution to it.
+
+maximise  Σₙ zₙcₙ − ½ Σₙ Σₘ cₙcₘKₙₘ   subject to  Σₙ cₙ = 0  and  lowerₙ ≤ cₙ ≤ upperₙ
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlbook.arrays import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Problem:
+    points: Indices  # the training row that each coefficient belongs to
+    z: Floats
+    lower: Floats
+    upper: Floats
+
+
+def classification(t: Floats, C: Floats) -> Problem:
+    """cₙ = tₙaₙ lies in [0, C] where tₙ = +1, and in [−C, 0] where tₙ = −1."""
+    return Problem(np.arange(len(t)), z=t, lower=np.minimum(0, t * C), upper=np.maximum(0, t * C))
+
+
+def regression(t: Floats, C: Floats, epsilon: float) -> Problem:
+    """Each point has two coefficients: aₙ pulls the curve up, and −âₙ pulls it down."""
+    zeros = np.zeros(len(t))
+    return Problem(
+        np.tile(np.arange(len(t)), 2),
+        z=np.concatenate([t - epsilon, t + epsilon]),
+        lower=np.concatenate([zeros, -C]),
+        upper=np.concatenate([C, zeros]),
+    )
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where the solver stands after `steps` steps: the coefficients c and their gradient g."""
+
+    problem: Problem
+    c: Floats
+    g: Floats
+    steps: int
+    converged: bool
+
+    @property
+    def multipliers(self) -> Floats:
+        return np.abs(self.c)
+
+    @cached_property
+    def bias(self) -> float:
+        """b: the mean of g over the free support vectors, or mid-range if there are none."""
+        can_rise, can_fall = self.c < self.problem.upper, self.c > self.problem.lower
+        free = can_rise & can_fall
+        if free.any():
+            return float(self.g[free].mean())
+        return float(self.g[can_rise].max() + self.g[can_fall].min()) / 2
+
+    @property
+    def squared_norm(self) -> float:
+        """‖w‖² = cᵀKc, and Kc = z − g."""
+        return float(self.c @ (self.problem.z - self.g))
+
+    @property
+    def dual(self) -> float:
+        return float(self.c @ self.problem.z) - self.squared_norm / 2
+
+    @property
+    def primal(self) -> float:
+        """½‖w‖² + C Σₙ ξₙ. The box holds C, signed so that only a miss on the wrong side costs."""
+        miss = self.g - self.bias
+        penalties = np.maximum(self.problem.upper * miss, self.problem.lower * miss)
+        return self.squared_norm / 2 + float(penalties.sum())

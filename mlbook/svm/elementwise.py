@@ -1,0 +1,75 @@
+"""The arithmetic that kernels do on every entry, which is most of the time of a fit.
+
+Each function overwrites the matrix that it is given, in a loop that the compiler can vectorise.
+"""
+
+import numpy as np
+from numba import njit
+from scipy.sparse import issparse
+from scipy.spatial.distance import cdist
+from sklearn.utils.extmath import row_norms
+
+from mlbook.arrays import Floats, Table
+
+
+def squared_distances(A: Table, B: Table, products: Floats, gamma: float) -> Floats:
+    """‖a − b‖² = ‖a‖² + ‖b‖² − 2aᵀb, accurate enough to be multiplied by gamma."""
+    a, b = _squared_norms(A), _squared_norms(B)
+    # Far from the origin the three terms cancel, and take the digits with them.
+    if gamma * min(a.max(), b.max()) > 1e5 and not issparse(A):
+        return cdist(A, B, "sqeuclidean")
+    return _expand(products, a, b)
+
+
+def _squared_norms(X: Table) -> Floats:
+    return row_norms(X, squared=True) if issparse(X) else _dense_squared_norms(X)
+
+
+@njit(cache=True, fastmath={"reassoc", "contract"})
+def _dense_squared_norms(X: Floats) -> Floats:
+    norms = np.zeros(len(X))
+    for n in range(len(X)):
+        total = 0.0
+        for d in range(X.shape[1]):
+            total += X[n, d] ** 2
+        norms[n] = total
+    return norms
+
+
+@njit(cache=True)
+def _expand(products: Floats, a: Floats, b: Floats) -> Floats:
+    for m in range(len(a)):
+        row = products[m]
+        for n in range(len(b)):
+            row[n] = max(a[m] + b[n] - 2 * row[n], 0.0)
+    return products
+
+
+@njit(cache=True, fastmath={"contract"})
+def decay(matrix: Floats, rate: float) -> Floats:
+    """exp(−rate × matrix) to within 1e-13, for entries that are not negative.
+
+    np.exp takes doubles one at a time on most laptops. eˣ = (e^(x/128))¹²⁸ needs only a short
+    Taylor series and seven squarings, which run several at a time.
+    """
+    values = matrix.reshape(-1)
+    for k in range(len(values)):
+        x = rate * values[k]
+        r = min(x, 50.0) / -128
+        e = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r / 720)))))
+        for _ in range(7):
+            e *= e
+        values[k] = 0.0 if x > 50 else e
+    return matrix
+
+
+@njit(cache=True)
+def power(matrix: Floats, plus: float, degree: int) -> Floats:
+    """(matrix + plus) ** degree, by multiplying: np.power calls the far slower pow()."""
+    for row in matrix:
+        base = row + plus
+        row[:] = 1.0
+        for _ in range(degree):
+            for n in range(len(row)):
+                row[n] *= base[n]
+    return matrix

@@ -1,0 +1,53 @@
+"""Kernels. Each takes the rows of A (M × D) and of B (N × D), and gives the M × N matrix."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import issparse
+
+from mlbook.arrays import Floats, Table
+from mlbook.svm.elementwise import decay, power, squared_distances
+
+Kernel: TypeAlias = Callable[[Table, Table], Floats]
+
+
+def linear(A: Table, B: Table) -> Floats:
+    """k(x, x′) = xᵀx′"""
+    return _dense(A @ B.T)
+
+
+def polynomial(A: Table, B: Table, gamma: float, coef0: float, degree: int) -> Floats:
+    """k(x, x′) = (γ xᵀx′ + r)ᵈ"""
+    return power(linear(gamma * A, B), plus=coef0, degree=degree)
+
+
+def rbf(A: Table, B: Table, gamma: float) -> Floats:
+    """k(x, x′) = exp(−γ ‖x − x′‖²)"""
+    return decay(squared_distances(A, B, linear(A, B), gamma), rate=gamma)
+
+
+def sigmoid(A: Table, B: Table, gamma: float, coef0: float) -> Floats:
+    """k(x, x′) = tanh(γ xᵀx′ + r)"""
+    return np.tanh(linear(gamma * A, B) + coef0)
+
+
+def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:
+    """kernel(A, B), refused if it is not a matrix of finite numbers with the right shape."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        K = _dense(kernel(A, B))
+    expected = (A.shape[0], B.shape[0])
+    if K.shape != expected:
+        raise ValueError(
+            f"kernel(A, B) must give one value for each row of A with each row of B: "
+            f"shape {expected}, not {K.shape}."
+        )
+    if not np.isfinite(K).all():
+        raise ValueError(
+            "The kernel gave NaN or infinity. Scale the features, or lower gamma or degree."
+        )
+    return K
+
+
+def _dense(matrix: Table) -> Floats:
+    return np.ascontiguousarray(matrix.toarray() if issparse(matrix) else matrix, np.float64)

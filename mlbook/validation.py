@@ -1,0 +1,110 @@
+"""Checks on what users pass to an estimator.
+
+scikit-learn does the checking. Its checks take longer than a whole fit on 300 rows, so an array
+that is plainly in order goes past them.
+"""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from mlbook.arrays import Floats, Table
+
+
+def check_number(
+    name: str, value: Any, *, above: float = -math.inf, at_least: float = -math.inf
+) -> None:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise ValueError(f"{name} must be a finite number; got {value!r}.")
+    if float(value) <= above:
+        raise ValueError(f"{name} must be greater than {above}; got {value}.")
+    if float(value) < at_least:
+        raise ValueError(f"{name} must be at least {at_least}; got {value}.")
+
+
+def check_integer(name: str, value: Any, *, at_least: int) -> None:
+    if not isinstance(value, Integral):
+        raise ValueError(f"{name} must be a whole number; got {value!r}.")
+    check_number(name, value, at_least=at_least)
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def _unwrap(data: Any) -> Any:
+    return data.to_numpy() if hasattr(data, "to_numpy") else data
+
+
+def _is_plain(array: Any, ndim: int, kinds: str) -> bool:
+    """Whether this is a non-empty NumPy array of one of the dtype `kinds`, with no NaN or inf."""
+    return (
+        type(array) is np.ndarray
+        and array.ndim == ndim
+        and array.size > 0
+        and array.dtype.kind in kinds
+        and (array.dtype.kind != "f" or bool(np.isfinite(array).all()))
+    )
+
+
+def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool) -> Table:
+    """X as float64, with its columns noted when fitting and held against the note afterwards."""
+    values = _unwrap(X)
+    if _is_plain(values, 2, "fiub"):
+        unnamed = values is X and not hasattr(estimator, "feature_names_in_")
+        if unnamed and fitting:
+            estimator.n_features_in_ = X.shape[1]
+        elif not unnamed or X.shape[1] != estimator.n_features_in_:
+            validate_data(estimator, X, reset=fitting, skip_check_array=True)
+        return np.ascontiguousarray(values, dtype=np.float64)
+    accept_sparse = "csr" if sparse else False
+    return validate_data(
+        estimator, X, reset=fitting, accept_sparse=accept_sparse, dtype=np.float64, order="C"
+    )
+
+
+def _check_column(name: str, values: Any, n_rows: int, dtype: type | None) -> NDArray[Any]:
+    if values is None:
+        raise ValueError(f"fit requires {name} to be passed, but the target {name} is None.")
+    values = _unwrap(values)
+    if not _is_plain(values, 1, "fiub" if dtype else "fiubU"):
+        values = check_array(values, ensure_2d=False, dtype=dtype, input_name=name)
+        values = column_or_1d(values, warn=True, input_name=name)
+    if len(values) != n_rows:
+        raise ValueError(f"X has {n_rows} rows, but {name} has {len(values)} values.")
+    return np.asarray(values, dtype=dtype)
+
+
+def check_targets(y: Any, n_rows: int) -> Floats:
+    return _check_column("y", y, n_rows, np.float64)
+
+
+def check_labels(y: Any, n_rows: int) -> NDArray[Any]:
+    labels = _check_column("y", y, n_rows, None)
+    if labels.dtype.kind == "O" and any(label is None for label in labels):
+        raise ValueError("y contains None: every row needs a class.")
+    if labels.dtype.kind not in "iubU":
+        check_classification_targets(labels)
+    return labels
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = _check_column("sample_weight", sample_weight, n_rows, np.float64)
+    if weights.min() < 0:
+        raise ValueError(f"sample_weight must not be negative; row {weights.argmin()} is.")
+    if not weights.any():
+        raise ValueError("Every sample weight is zero, which leaves nothing to fit.")
+    return weights

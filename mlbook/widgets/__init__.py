@@ -1,0 +1,6 @@
+"""The explorer: controls in, picture out."""
+
+from mlbook.widgets.controls import choice, log_slider, slider
+from mlbook.widgets.explorer import Explorer, explore, open_explorers
+
+__all__ = ["Explorer", "choice", "explore", "log_slider", "open_explorers", "slider"]

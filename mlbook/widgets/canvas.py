@@ -1,0 +1,98 @@
+"""A figure that is quick to draw again and again.
+
+Most of a figure's time goes on its frame: ticks, axis labels and the legend. So the frame is kept
+as pixels, and drawn afresh only when it changes.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from PIL import Image
+
+from mlbook.plots.figures import add_legend, course_style, legend_entries, new_figure, pixels
+
+
+class Canvas:
+    def __init__(self, panels: int, size: tuple[float, float] | None) -> None:
+        self.panels, self.size = panels, size
+        self.reusable = False
+
+    def paint(self, draw: Callable[[Any], object]) -> Image.Image:
+        """Wipe the axes, let `draw` fill them, and return the picture."""
+        with course_style():
+            if self.reusable:
+                for ax in self.figure.axes:
+                    _wipe(ax)
+            else:
+                self._start_afresh()
+            self.reusable = False  # if `draw` fails, there is no knowing what it left behind
+            panels = list(self.figure.axes)
+            draw(self.axes)
+            if self.figure.axes == panels and not self.figure.texts:
+                self._paint_over_frame()
+                self.reusable = True
+            else:  # a colour bar, twin axes or a figure title, which wiping would not remove
+                self.figure.set_layout_engine("constrained")
+                add_legend(self.figure)
+                self.figure.canvas.draw()
+            return pixels(self.figure)
+
+    def _start_afresh(self) -> None:
+        self.figure, self.axes = new_figure(self.panels, self.size)
+        self.frame: list[object] | None = None
+        self.background: object = None
+
+    def _paint_over_frame(self) -> None:
+        canvas: Any = self.figure.canvas
+        frame: list[object] = [*legend_entries(self.figure), *map(_frame_of, self.figure.axes)]
+        contents = [
+            artist
+            for ax in self.figure.axes
+            for artist in sorted([*_contents(ax), *ax.spines.values()], key=Artist.get_zorder)
+            if artist.get_visible() and (ax.axison or artist not in ax.spines.values())
+        ] + [ax.title for ax in self.figure.axes]
+        if frame != self.frame:
+            add_legend(self.figure)
+            if self.frame is None:  # lay out once, so that the axes never jump
+                self.figure.draw_without_rendering()
+                self.figure.set_layout_engine("none")
+            for artist in contents:
+                artist.set_visible(False)
+            canvas.draw()
+            for artist in contents:
+                artist.set_visible(True)
+            self.frame, self.background = frame, canvas.copy_from_bbox(self.figure.bbox)
+        canvas.restore_region(self.background)
+        for artist in contents:
+            self.figure.draw_artist(artist)
+
+
+def _contents(ax: Axes) -> list[Artist]:
+    """What was drawn on the axes, in the order that it was drawn."""
+    drawn = {*ax.lines, *ax.collections, *ax.patches, *ax.texts, *ax.images, *ax.artists, *ax.tables}
+    return [child for child in ax.get_children() if child in drawn or child is ax.get_legend()]
+
+
+def _wipe(ax: Axes) -> None:
+    """Like `ax.clear()`, but it spares the ticks, which are slow to build."""
+    for artist in _contents(ax):
+        artist.remove()
+    ax.containers.clear()
+    ax.title.set_text("")
+    ax.set_xlabel("")
+    ax.set_ylabel("")
+    ax.set_prop_cycle(None)
+    ax.relim()
+    ax.set_autoscale_on(True)
+
+
+def _frame_of(ax: Axes) -> list[object]:
+    """The settings that decide how the frame of these axes looks."""
+    frame: list[object] = [ax.get_xlim(), ax.get_ylim(), ax.get_aspect(), ax.get_facecolor()]
+    frame += [ax.axison, ax.get_title("left"), ax.get_title("right")]
+    for axis in (ax.xaxis, ax.yaxis):
+        labels = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+        frame += [axis.get_label_text(), axis.get_scale(), labels, axis.get_tick_params()]
+    return frame

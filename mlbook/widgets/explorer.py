@@ -1,0 +1,146 @@
+"""Turn a function that draws into controls with a live picture."""
+
+import html
+import inspect
+import io
+import types
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cache, partial
+from typing import Any
+
+import ipywidgets
+from IPython import get_ipython
+from PIL import Image
+from threadpoolctl import ThreadpoolController
+
+from mlbook.plots.figures import SHARPNESS, show_picture
+from mlbook.source import explain_error
+from mlbook.widgets.canvas import Canvas
+from mlbook.widgets.controls import Control
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+_open: dict[tuple[str | None, str], "Explorer"] = {}
+
+
+def explore(
+    *, panels: int = 1, size: tuple[float, float] | None = None, **controls: Control
+) -> Callable[[Callable[..., object]], "Explorer"]:
+    """Show the decorated function's picture, and draw it again whenever a control moves.
+
+    The function takes the axes (a list of them, for several panels) and one argument for each
+    control. Its docstring describes the picture to those who cannot see it.
+    """
+
+    def show(draw: Callable[..., object]) -> Explorer:
+        explorer = Explorer(draw, controls, Canvas(panels, size))
+        place = (_current_cell(), draw.__name__)
+        if place in _open:  # the cell has been run again
+            _open[place].close()
+        _open[place] = explorer
+        explorer.show()
+        return explorer
+
+    return show
+
+
+def open_explorers() -> list["Explorer"]:
+    return list(_open.values())
+
+
+class Explorer:
+    """`controls` maps names to widgets; `error` is what the latest move raised, if anything."""
+
+    def __init__(
+        self, draw: Callable[..., object], controls: dict[str, Control], canvas: Canvas
+    ) -> None:
+        for name, control in controls.items():
+            if not isinstance(control, partial):
+                raise TypeError(f"{name} needs slider(), log_slider() or choice(); got {control!r}.")
+        self.name = draw.__name__
+        self.description = inspect.getdoc(draw) or self.name
+        self.error: BaseException | None = None
+        self._draw, self._canvas = _with_frozen_globals(draw), canvas
+
+        self.controls = {name: make(description=name) for name, make in controls.items()}
+        for control in self.controls.values():
+            control.style.description_width = "initial"
+            control.layout.margin = "2px 18px 2px 2px"
+            control.observe(self._redraw, "value")
+        self.picture = ipywidgets.Image(format="jpeg", tooltip=self.description)
+        self.message = ipywidgets.HTML()
+        row = ipywidgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
+        self.view = ipywidgets.VBox([row, self.picture, self.message])
+
+    def show(self) -> None:
+        """Draw the first picture. An error here is the cell's own, with a full traceback."""
+        still = self._paint()
+        self.picture.layout.width = f"{round(still.width / SHARPNESS)}px"
+        self.picture.layout.max_width = "100%"
+        # With its shape fixed, the picture holds its place on the page while a new one decodes.
+        self.picture.width, self.picture.height = still.size
+        self.picture.layout.height = "auto"
+        view = {"model_id": self.view.model_id, "version_major": 2, "version_minor": 0}
+        show_picture(still, self.description, {WIDGET_VIEW: view})
+
+    def close(self) -> None:
+        _close(self.view)
+
+    def _paint(self) -> Image.Image:
+        values = {name: control.value for name, control in self.controls.items()}
+        with (
+            # More BLAS threads would only take the processor from the browser.
+            _thread_pools().limit(limits=1, user_api="blas"),
+            warnings.catch_warnings(record=True) as warned,
+            redirect_stdout(io.StringIO()) as printed,
+        ):
+            picture = self._canvas.paint(lambda axes: self._draw(axes, **values))
+        jpeg = io.BytesIO()
+        picture.save(jpeg, "jpeg", quality=90, subsampling=0)  # far quicker to encode than PNG
+        self.picture.value = jpeg.getvalue()
+        notes = dict.fromkeys(f"{each.category.__name__}: {each.message}\n" for each in warned)
+        self._say(printed.getvalue() + "".join(notes))
+        return picture
+
+    def _redraw(self, _change: object) -> None:
+        # ipywidgets would send the error to a log that nobody has open.
+        try:
+            self._paint()
+            self.error = None
+        except (Exception, KeyboardInterrupt) as error:
+            self.error = error
+            stale = "\nThe picture is the last one that could be drawn."
+            self._say(explain_error(error, self._draw) + stale, colour="var(--jp-error-color1, #c00)")
+
+    def _say(self, text: str, colour: str = "inherit") -> None:
+        style = f"color: {colour}; white-space: pre-wrap; line-height: 1.3; margin: 0"
+        self.message.value = f'<pre style="{style}">{html.escape(text)}</pre>' if text else ""
+
+
+def _with_frozen_globals(function: Any) -> Any:
+    """A copy that keeps the notebook's names as they are now, whatever later cells bind to them."""
+    # Holding earlier explorers, which hold their own copies, would keep every one of them alive.
+    names = {k: v for k, v in function.__globals__.items() if not isinstance(v, Explorer)}
+    copy = types.FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _close(widget: Any) -> None:
+    """Close a widget with its layout, style and children, which ipywidgets would keep alive."""
+    parts = [getattr(widget, "layout", None), getattr(widget, "style", None)]
+    for part in [*getattr(widget, "children", ()), *filter(None, parts)]:
+        _close(part)
+    widget.close()
+
+
+def _current_cell() -> str | None:
+    kernel = getattr(get_ipython(), "kernel", None)
+    return kernel.get_parent().get("metadata", {}).get("cellId") if kernel else None
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
