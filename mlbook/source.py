@@ -28,6 +28,8 @@ def show_source(*functions: Callable[..., Any]) -> None:
 def explain_error(error: BaseException, function: object) -> str:
     """The error, and the lines that it passed through in the cell that defines `function`."""
     cell = getattr(getattr(function, "__code__", None), "co_filename", None)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == cell]
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == cell
+    ]
     lines = [f"  line {frame.lineno}: {frame.line}" for frame in frames[-3:]]
     return "\n".join([f"{type(error).__name__}: {error}", *lines])

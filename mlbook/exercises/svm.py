@@ -220,7 +220,9 @@ rbf = Function(
     mistakes={
         lambda A, B, gamma: np.exp(-gamma * cdist(A, B)): "The distance must be squared.",
         lambda A, B, gamma: _rbf(A, B, -gamma): "The exponent has lost its minus sign.",
-        lambda A, B, gamma: _rbf(A, B, 1 / (2 * gamma**2)): "gamma multiplies: it is not a width σ.",
+        lambda A, B, gamma: _rbf(
+            A, B, 1 / (2 * gamma**2)
+        ): "gamma multiplies: it is not a width σ.",
     },
     usual_mistake="Entry (m, n) compares row m of A with row n of B, and A and B may differ in length.",
     hints=[

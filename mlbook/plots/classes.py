@@ -36,7 +36,9 @@ def plane(ax: Axes, X: Table) -> Floats:
 def class_name(label: Any, names: Mapping[Any, str] | None) -> str:
     if names is not None:
         return as_text(names[label])
-    return as_text(label) if isinstance(label, str) else f"t = {label:g}".replace("-", "−")
+    if isinstance(label, str):
+        return as_text(label)
+    return f"t = {label}".replace("-", "−")
 
 
 def points(ax: Axes, X: Table, t: Any, names: Mapping[Any, str] | None = None) -> None:

@@ -30,7 +30,7 @@ def course_style() -> Iterator[None]:
 
 def new_figure(panels: int, size: tuple[float, float] | None = None) -> tuple[Figure, Any]:
     """A figure with its panels in a row, and the panel or, if there are several, their list."""
-    size = size or ((7.0, 4.0) if panels == 1 else (9.0, 3.8 if panels == 2 else 3.2))
+    size = size or ((7.0, 4.0) if panels == 1 else (9.0, 3.8 if panels == 2 else 3.6))
     fig = Figure(size, dpi=PIXELS_PER_INCH * SHARPNESS, layout="constrained")
     FigureCanvasAgg(fig)
     axes = [fig.add_subplot(1, panels, k + 1) for k in range(panels)]
@@ -66,7 +66,9 @@ def pixels(fig: Figure) -> Image.Image:
     return Image.frombuffer("RGBX", size, fig.canvas.buffer_rgba(), "raw", "RGBX", 0, 1)
 
 
-def show_picture(picture: Image.Image, description: str, extra: dict[str, Any] | None = None) -> None:
+def show_picture(
+    picture: Image.Image, description: str, extra: dict[str, Any] | None = None
+) -> None:
     """Display a PNG, with `description` as its alternative text and any `extra` MIME types."""
     png = io.BytesIO()
     # A palette makes the file a third of the size, and a chapter small enough to open quickly.

@@ -49,9 +49,7 @@ def _bands(ax: Axes, xs: Floats, ys: Floats, y: Floats) -> None:
     ax.add_line(Line2D([], [], color=INK, label="edge of the street", **EDGE))
 
 
-def margin(
-    ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | None = None
-) -> None:
+def margin(ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | None = None) -> None:
     """A fitted two-class SVM: its boundary, its street and, on its training set, its supports."""
     if len(model.classes_) != 2:
         raise ValueError("plots.margin draws two classes; plots.regions draws any number.")
@@ -89,7 +87,14 @@ def multipliers(ax: Axes, model: SVC, X: Table, t: Any) -> None:
         markers.set_label("_named in the other panel")
 
 
-def smo_step(ax: Axes, history: Sequence[Solution], step: int, X: Floats, t: Any, names: Mapping[Any, str] | None = None) -> None:
+def smo_step(
+    ax: Axes,
+    history: Sequence[Solution],
+    step: int,
+    X: Floats,
+    t: Any,
+    names: Mapping[Any, str] | None = None,
+) -> None:
     """A linear machine after `step` steps, with the pair of points that the last step moved."""
     now = history[step]
     points(ax, X, t, names)
@@ -104,9 +109,11 @@ def duality(ax: Axes, history: Sequence[Solution], step: int) -> None:
     primal = np.array([solution.primal for solution in history])
     dual = np.array([solution.dual for solution in history])
     ax.set_xlim(-0.5, len(history) - 0.5)
-    ax.set_ylim(-0.03 * primal.max(), 1.05 * primal.max())
+    ax.set_yscale("log")
+    ax.set_ylim(0.7 * dual[1:].min(), 1.3 * primal.max())
+    ax.yaxis.set_major_formatter("{x:g}")
     ax.set_xlabel("SMO step")
-    ax.set_ylabel("objective")
+    ax.set_ylabel("objective (log scale)")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.plot(primal[: step + 1], "s-", color=PURPLE, markersize=3.5, label="primal")
     ax.plot(dual[: step + 1], "o-", color=INK, markersize=3.5, linewidth=1, label="dual")
@@ -117,7 +124,7 @@ def tube(ax: Axes, model: Any, X: Floats, t: Floats) -> None:
     x = np.asarray(X)[:, 0]
     xs = np.linspace(x.min(), x.max(), 300)
     curve, fitted = model.predict(xs[:, None]), model.predict(X)
-    pad = 0.3 * np.ptp(t)
+    pad = 0.15 * np.ptp(t)
     ax.set_xlim(xs[0] - 0.02 * np.ptp(x), xs[-1] + 0.02 * np.ptp(x))
     ax.set_ylim(t.min() - pad, t.max() + pad)
     ax.set_xlabel(ax.get_xlabel() or "x")

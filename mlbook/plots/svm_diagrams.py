@@ -95,15 +95,19 @@ def lifted(ax: Axes, Z: Floats, t: Any, w: Floats, b: float, labels: list[str]) 
     fig, place = ax.figure, ax.get_subplotspec()
     ax.remove()
     space: Any = fig.add_subplot(place, projection="3d", computed_zorder=False)
-    across, along = np.meshgrid(*([column.min(), column.max()] for column in Z.T[:2]))
-    height = -(w[0] * across + w[1] * along + b) / w[2]
-    space.plot_surface(across, along, height, color=GREY, alpha=0.45, shade=False, zorder=2)
+    middle = Z.mean(axis=0)
+    centre = middle - w * (w @ middle + b) / (w @ w)
+    sideways = np.cross(w, [0, 0, 1])
+    u, v = (side / np.linalg.norm(side) for side in (sideways, np.cross(w, sideways)))
+    corners = centre + 0.36 * np.ptp(Z, axis=0).max() * np.array([[u + v, u - v], [v - u, -u - v]])
+    space.plot_surface(*corners.T, color=GREY, alpha=0.45, shade=False, zorder=2)
     for k, label in enumerate(np.unique(t)):
         above = (Z[t == label] @ w + b).mean() * w[2] > 0
         style = {"color": class_colour(k), "markersize": 3.5, "zorder": 3 if above else 1}
         space.plot(*Z[t == label].T, class_marker(k), label=class_name(label, None), **style)
     space.set(xlabel=labels[0], ylabel=labels[1], zlabel=labels[2])
-    space.locator_params(nbins=4)
-    space.view_init(elev=12, azim=-58)
-    space.set_box_aspect(None, zoom=1.05)
+    space.locator_params(nbins=3)
+    # Look nearly along the plane, so that it shows which side each point is on.
+    space.view_init(elev=12, azim=np.degrees(np.arctan2(u[1], u[0])) % 180 - 168)
+    space.set_box_aspect(None, zoom=1.0)
     return space

@@ -71,7 +71,15 @@ class Canvas:
 
 def _contents(ax: Axes) -> list[Artist]:
     """What was drawn on the axes, in the order that it was drawn."""
-    drawn = {*ax.lines, *ax.collections, *ax.patches, *ax.texts, *ax.images, *ax.artists, *ax.tables}
+    drawn = {
+        *ax.lines,
+        *ax.collections,
+        *ax.patches,
+        *ax.texts,
+        *ax.images,
+        *ax.artists,
+        *ax.tables,
+    }
     return [child for child in ax.get_children() if child in drawn or child is ax.get_legend()]
 
 

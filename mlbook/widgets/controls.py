@@ -40,7 +40,12 @@ def choice(*options: Any) -> Control:
     """A row of buttons, with the first one pressed."""
     if not options:
         raise ValueError("A choice needs at least one option.")
-    return partial(ipywidgets.ToggleButtons, options=options, style={"button_width": "auto"})
+    return partial(
+        ipywidgets.ToggleButtons,
+        options=options,
+        style={"button_width": "auto"},
+        layout={"flex_flow": "row nowrap"},
+    )
 
 
 def _check_range(low: float, high: float, start: float) -> None:

@@ -58,7 +58,9 @@ class Explorer:
     ) -> None:
         for name, control in controls.items():
             if not isinstance(control, partial):
-                raise TypeError(f"{name} needs slider(), log_slider() or choice(); got {control!r}.")
+                raise TypeError(
+                    f"{name} needs slider(), log_slider() or choice(); got {control!r}."
+                )
         self.name = draw.__name__
         self.description = inspect.getdoc(draw) or self.name
         self.error: BaseException | None = None
@@ -69,7 +71,7 @@ class Explorer:
             control.style.description_width = "initial"
             control.layout.margin = "2px 18px 2px 2px"
             control.observe(self._redraw, "value")
-        self.picture = ipywidgets.Image(format="jpeg", tooltip=self.description)
+        self.picture = ipywidgets.Image(format="jpeg")
         self.message = ipywidgets.HTML()
         row = ipywidgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
         self.view = ipywidgets.VBox([row, self.picture, self.message])
@@ -112,7 +114,9 @@ class Explorer:
         except (Exception, KeyboardInterrupt) as error:
             self.error = error
             stale = "\nThe picture is the last one that could be drawn."
-            self._say(explain_error(error, self._draw) + stale, colour="var(--jp-error-color1, #c00)")
+            self._say(
+                explain_error(error, self._draw) + stale, colour="var(--jp-error-color1, #c00)"
+            )
 
     def _say(self, text: str, colour: str = "inherit") -> None:
         style = f"color: {colour}; white-space: pre-wrap; line-height: 1.3; margin: 0"
@@ -123,7 +127,9 @@ def _with_frozen_globals(function: Any) -> Any:
     """A copy that keeps the notebook's names as they are now, whatever later cells bind to them."""
     # Holding earlier explorers, which hold their own copies, would keep every one of them alive.
     names = {k: v for k, v in function.__globals__.items() if not isinstance(v, Explorer)}
-    copy = types.FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
+    copy = types.FunctionType(
+        function.__code__, names, None, function.__defaults__, function.__closure__
+    )
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
 
