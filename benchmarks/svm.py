@@ -29,7 +29,8 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
         yield f"SVR, {n} × 10", "SVR", {}, scale(X), scale(y)
     X, y = datasets.make_classification(2000, 500, n_informative=30, random_state=1)
     yield "SVC, 2000 × 500", "SVC", {}, scale(X), y
-    yield "SVC, digits, 10 classes", "SVC", {}, *datasets.load_digits(return_X_y=True)
+    X, y = datasets.load_digits(return_X_y=True)
+    yield "SVC, digits, 10 classes", "SVC", {}, X, y
     X, y = datasets.make_classification(20_000, 20, n_informative=10, random_state=1)
     yield "SVC, 20000 × 20", "SVC", {}, scale(X), y
 

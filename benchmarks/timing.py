@@ -17,8 +17,15 @@ def compare(case: str, call: str, ours: Callable[[], object], peer: Callable[[],
             function()
             record.append(1000 * (time.perf_counter() - start))
     mine, theirs = map(statistics.median, times)
-    print(f"| {case} | {call} | {mine:.3g} | {theirs:.3g} | {theirs / mine:.1f}× |", flush=True)
+    print(
+        f"| {case} | {call} | {_rounded(mine)} | {_rounded(theirs)} | {theirs / mine:.1f}× |",
+        flush=True,
+    )
 
 
 def print_header(peer: str) -> None:
     print(f"\n| Case | Call | mlbook, ms | {peer}, ms | Ratio |\n|---|---|--:|--:|--:|")
+
+
+def _rounded(milliseconds: float) -> str:
+    return f"{float(f'{milliseconds:.3g}'):g}"

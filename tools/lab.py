@@ -32,18 +32,21 @@ def open_notebook(name: str) -> Iterator[Page]:
     browser_path = find_browser()
     if browser_path is None:
         raise RuntimeError("Install Chromium, or set MLBOOK_BROWSER to the path of Chrome.")
-    with tempfile.TemporaryDirectory() as folder, _server(Path(folder)) as (url, token):
-        with sync_playwright() as playwright:
-            flags = ["--disable-background-networking", "--disable-quic", "--disable-gpu"]
-            browser = playwright.chromium.launch(executable_path=browser_path, args=flags)
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.set_default_timeout(120_000)
-            page.goto(f"{url}lab/tree/{name}?token={token}")
-            page.wait_for_function(
-                "window.jupyterapp?.shell.currentWidget?.sessionContext"
-                "?.session?.kernel?.status == 'idle'"
-            )
-            yield page
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _server(Path(folder)) as (url, token),
+        sync_playwright() as playwright,
+    ):
+        flags = ["--disable-background-networking", "--disable-quic", "--disable-gpu"]
+        browser = playwright.chromium.launch(executable_path=browser_path, args=flags)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(120_000)
+        page.goto(f"{url}lab/tree/{name}?token={token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext"
+            "?.session?.kernel?.status == 'idle'"
+        )
+        yield page
 
 
 def run_all(page: Page, extra_cell: str = "") -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
-from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, cross_val_score
+from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, cross_validate
 
 from mlbook.source import explain_error, show_markdown, source_of
 
@@ -34,6 +34,16 @@ def _wrong(facts: Mapping[str, Any], pointer: str) -> Verdict:
             text = f"{value:.6g}" if isinstance(value, float) else str(value)
             lines.append(f"  {name + ':':<10} " + textwrap.indent(text, " " * 13).lstrip())
     return Verdict("wrong", "\n".join([*lines, textwrap.fill(pointer, 96)]))
+
+
+def _raised(facts: Mapping[str, Any], error: Exception, answer: Any) -> Verdict:
+    pointer = "It stopped with an error. Run it on this input yourself, a line at a time."
+    if "truth value" in str(error):
+        pointer = (
+            "max(), `if`, `and` and a < b < c work on single numbers. "
+            "For arrays, use np.maximum, np.where and (a < b) & (b < c)."
+        )
+    return _wrong({**facts, "raised": explain_error(error, answer)}, pointer)
 
 
 def _numbers(value: Any) -> Any:
@@ -87,6 +97,10 @@ class Exercise(ABC):
         code = f"\n\n{source_of(self.answer)}" if callable(self.answer) else ""
         show_markdown(f"**Solution.** {self.worked}{code}", "solution")
 
+    @property
+    def _guess(self) -> str:
+        return f"One thing to check: {self.usual_mistake}"
+
     @abstractmethod
     def grade(self, answer: Any) -> Verdict: ...
 
@@ -108,7 +122,7 @@ class ByHand(Exercise):
         if _agree(answer, self.answer, 0.005):
             return _right()
         causes = (why for value, why in self.mistakes.items() if _agree(answer, value, 0.005))
-        pointer = _wrong_form(answer, self.answer) or next(causes, self.usual_mistake)
+        pointer = _wrong_form(answer, self.answer) or next(causes, self._guess)
         return _wrong({"given": self.given, "expected": self.answer, "you gave": answer}, pointer)
 
 
@@ -138,17 +152,17 @@ class Function(Exercise):
                     return NOT_TRIED
                 got = got if _numbers(got) is None else self.observe(_numbers(got))
             except Exception as error:
-                return _wrong({**facts, "raised": explain_error(error, answer)}, self.usual_mistake)
+                return _raised(facts, error, answer)
             if not _agree(got, expected, 1e-6):
-                pointer = _wrong_form(got, expected) or self._diagnose(got, case)
+                pointer = self._diagnose(got, case) or _wrong_form(got, expected) or self._guess
                 return _wrong({**facts, "you gave": got}, f"{self.observed} {pointer}".lstrip())
         return _right(f"It works on all {len(cases)} inputs.")
 
-    def _diagnose(self, got: Any, case: Mapping[str, Any]) -> str:
+    def _diagnose(self, got: Any, case: Mapping[str, Any]) -> str | None:
         for mistake, why in self.mistakes.items():
             if _agree(got, self.observe(_call(mistake, case)), 1e-6):
                 return why
-        return self.usual_mistake
+        return None
 
 
 def _call(function: Callable[..., Any], case: Mapping[str, Any]) -> Any:
@@ -179,9 +193,17 @@ class Challenge(Exercise):
         measure = f"held-out {'accuracy' if classifies else 'R²'}"
         facts = {"given": self.given, "expected": f"{measure} of at least {self.goal}"}
         try:
-            score = cross_val_score(answer, *self.data(), cv=folds, error_score="raise").mean()
+            scores = cross_validate(
+                answer, *self.data(), cv=folds, error_score="raise", return_train_score=True
+            )
         except Exception as error:
-            return _wrong({**facts, "raised": explain_error(error, None)}, self.usual_mistake)
+            return _raised(facts, error, answer)
+        score, training = scores["test_score"].mean(), scores["train_score"].mean()
         if score >= self.goal:
             return _right(f"Its {measure} is {score:.3f}.")
-        return _wrong({**facts, "you got": f"{score:.3f}"}, self.usual_mistake)
+        pointer = self._guess
+        if training - score > 0.15:
+            pointer = f"It scores {training:.3f} on its own training rows, so it overfits."
+        elif score > self.goal - 0.05:
+            pointer = "That is close. Try the default settings, or search with GridSearchCV."
+        return _wrong({**facts, "you got": f"{score:.3f}"}, pointer)

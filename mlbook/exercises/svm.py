@@ -82,13 +82,16 @@ primal = Function(
         lambda w, b, X, t, C: _primal(w, b, X, t, C / len(t)): "Add the slacks; do not average.",
         lambda w, b, X, t, C: _primal(w, b, X, t, C) + w @ w / 2: "‖w‖² needs its factor of ½.",
         lambda w, b, X, t, C: _primal(w, b, X, t, 1): "The slacks are multiplied by C.",
+        lambda w, b, X, t, C: _primal(w, b, X, t, C) - (w @ w - np.sqrt(w @ w)) / 2: (
+            "The first term needs the square of the length: w @ w."
+        ),
     },
     usual_mistake="The label multiplies the whole score, b included: t * (X @ w + b).",
     hints=[
         "`X @ w + b` gives every point's score at once.",
         "`np.maximum(0, v)` works entry by entry; `np.max` does not.",
     ],
-    worked="For a given line, the cheapest slack that meets a point's constraint is its hinge loss.",
+    worked="The cheapest slack that meets a point's constraint is its hinge loss.",
 )
 
 
@@ -112,9 +115,11 @@ bias = Function(
     cases=_bias_cases,
     mistakes={
         lambda K, a, t, C: _bias(K, a, t, np.inf): (
-            "You included points with aₙ = C. They may be inside the street, so tₙy(xₙ) need not be 1."
+            "You included points with aₙ = C. They need not lie on the edge of the street."
         ),
         lambda K, a, t, C: np.mean(t - K @ (a * t)): "Average over the free support vectors only.",
+        lambda K, a, t, C: np.mean((t - K @ (a * t))[a < C]): "Leave out those with aₙ = 0 too.",
+        lambda K, a, t, C: np.mean((t - K @ a)[(a > 0) & (a < C)]): "The inner sum needs tₘ.",
         lambda K, a, t, C: -_bias(K, a, t, C): "The sign is reversed: b = tₙ − Σₘ aₘtₘKₙₘ.",
     },
     usual_mistake="Average over the free points, but let the inner sum run over all the points.",
@@ -194,43 +199,61 @@ feature_map = Function(
             "A weight appears on both sides of the inner product, so a factor of 2 needs √2."
         ),
         lambda X: _features(X)[:, 1:]: "Every entry is 1 too small: add a constant feature.",
+        lambda X: _features(X).T: "Your features are transposed: each point needs a row.",
     },
-    usual_mistake="Multiply out the square: each of its six terms needs a column of its own.",
+    usual_mistake="Each of the square's six terms needs a column, with an exact weight.",
     hints=[
         r"Multiply out $(1 + x_1x_1' + x_2x_2')^2$.",
         r"Write each term as something of $\mathbf x$ times the same thing of $\mathbf x'$: "
         r"for example, $2x_1x_1' = (\sqrt2x_1)(\sqrt2x_1')$.",
     ],
-    worked=r"The square is $1 + 2x_1x_1' + 2x_2x_2' + x_1^2x_1'^2 + 2x_1x_2x_1'x_2' + x_2^2x_2'^2$. "
+    worked="The square is "
+    r"$1 + 2x_1x_1' + 2x_2x_2' + x_1^2x_1'^2 + 2x_1x_2x_1'x_2' + x_2^2x_2'^2$. "
     "Each term gives one feature. Any reordering or rotation of the six is right too.",
 )
 
 
-def _rbf(A: Floats, B: Floats, gamma: float) -> Floats:
-    differences = A[:, None, :] - B[None, :, :]  # M × N × D
-    return np.exp(-gamma * (differences**2).sum(axis=2))
+def _scores(X: Floats, supports: Floats, c: Floats, b: float, gamma: float) -> Floats:
+    differences = X[:, None, :] - supports[None, :, :]  # new points × supports × features
+    K = np.exp(-gamma * (differences**2).sum(axis=2))
+    return K @ c + b
 
 
-rbf = Function(
-    answer=_rbf,
-    cases=lambda: [
-        {"A": _points(m, d, m), "B": _points(n, d, n + 9), "gamma": gamma}
-        for m, n, d, gamma in [(2, 3, 2, 0.25), (4, 1, 3, 0.1), (3, 3, 1, 2.0)]
-    ],
+def _scores_cases() -> list[dict[str, Any]]:
+    return [
+        {
+            "X": _points(m, d, m),
+            "supports": _points(len(c), d, 9),
+            "c": np.array(c),
+            "b": b,
+            "gamma": gamma,
+        }
+        for m, d, c, b, gamma in [
+            (2, 2, [1.0, -0.25, -0.75], 0.5, 0.25),
+            (4, 3, [2.0, -2.0], -1.0, 0.1),
+            (3, 1, [-0.5, 1.5, -1.0], 0.2, 2.0),
+        ]
+    ]
+
+
+scores = Function(
+    answer=_scores,
+    cases=_scores_cases,
     mistakes={
-        lambda A, B, gamma: np.exp(-gamma * cdist(A, B)): "The distance must be squared.",
-        lambda A, B, gamma: _rbf(A, B, -gamma): "The exponent has lost its minus sign.",
-        lambda A, B, gamma: _rbf(
-            A, B, 1 / (2 * gamma**2)
-        ): "gamma multiplies: it is not a width σ.",
+        lambda X, S, c, b, gamma: np.exp(-gamma * cdist(X, S)) @ c + b: "Square the distance.",
+        lambda X, S, c, b, gamma: _scores(X, S, c, b, -gamma): "The exponent needs a minus sign.",
+        lambda X, S, c, b, gamma: _scores(X, S, c, 0, gamma): "The bias is missing.",
+        lambda X, S, c, b, gamma: np.sign(_scores(X, S, c, b, gamma)): "Give scores, not classes.",
     },
-    usual_mistake="Entry (m, n) compares row m of A with row n of B, and A and B may differ in length.",
+    usual_mistake="The coefficients include the labels, and b is added once, after the sum.",
     hints=[
-        "Two nested loops, over the rows of `A` and of `B`, are a fine start.",
-        "Without loops: `A[:, None, :] - B[None, :, :]` holds every difference of two rows.",
+        "First make the matrix of kernel values, with a row for each new point and a column for "
+        "each support vector. Two nested loops will do.",
+        "`X[:, None, :] - supports[None, :, :]` holds every difference of two rows. "
+        "The sum in (14) is then `K @ c`.",
     ],
-    worked="Broadcasting forms all the differences at once. Once it passes, try it as "
-    "`SVC(kernel=lambda A, B: rbf_kernel(A, B, 1.0))`.",
+    worked="Broadcasting forms all the differences at once. These few lines are all that a trained "
+    "SVM needs in order to predict.",
 )
 
 
@@ -264,12 +287,12 @@ diabetes = Challenge(
     given="442 patients, 10 measurements, and a score of their disease a year later",
     data=lambda: load_diabetes(return_X_y=True),
     family=(SVR, library.SVR),
-    goal=0.45,
+    goal=0.42,
     usual_mistake="C and epsilon are in the units of the target, and this one runs from 25 to 346.",
     hints=[
         r"No coefficient can exceed $C$, and no RBF value exceeds 1. With $C = 1$, how far from "
         r"$b$ can a few dozen neighbours pull the prediction?",
-        "Raise `C` a long way, or standardise the target with `TransformedTargetRegressor`.",
+        "Try `C` in powers of ten, or standardise the target with `TransformedTargetRegressor`.",
     ],
     worked="With `C=1` the curve cannot climb far enough to reach targets in the hundreds. "
     "Standardising the target puts `C` and `epsilon` on their usual scale. The data is noisy and "

@@ -9,7 +9,7 @@ from mlbook.plots.figures import figure
 from mlbook.plots.graphs import chains, show_graph
 from mlbook.plots.margins import duality, line, margin, multipliers, smo_step, street, tube
 from mlbook.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
-from mlbook.plots.svm_diagrams import distance_to_line, dual_landscape, lagrange, lifted
+from mlbook.plots.svm_diagrams import distance_to_line, dual_landscape, lagrange, lifted, slacks
 from mlbook.plots.tables import heatmap
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "regions",
     "rings",
     "show_graph",
+    "slacks",
     "smo_step",
     "street",
     "tube",

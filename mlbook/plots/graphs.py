@@ -30,7 +30,7 @@ def new_graph(**attributes: str) -> graphviz.Digraph:
 
 @cache
 def _load_fonts_quietly() -> None:
-    """pygraphviz's own fontconfig, when it starts, grumbles on stderr about newer systems' files."""
+    """pygraphviz's own fontconfig grumbles on stderr, once, about newer systems' settings."""
     stderr = os.dup(2)
     try:
         with open(os.devnull, "wb") as nowhere:

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbook.arrays import Floats
-from mlbook.plots.classes import REGION_TINT, Surface, class_name, grid
-from mlbook.plots.margins import EDGE, line
+from mlbook.plots.classes import REGION_TINT, Surface, class_name, grid, points
+from mlbook.plots.margins import EDGE, line, street
 from mlbook.plots.style import (
     BLUE,
     GREEN,
@@ -58,12 +58,12 @@ def distance_to_line(ax: Axes) -> None:
 
 def lagrange(ax: Axes, level: float, *, equality: bool) -> None:
     """Minimise f = ½‖w‖² subject to h = w₁ + w₂ − level being zero, or being at least zero."""
-    ax.set(xlim=(-1.3, 1.7), ylim=(-1.3, 1.7), aspect="equal", xlabel="w₁", ylabel="w₂")
+    ax.set(xlim=(-1.5, 2.1), ylim=(-1.1, 2.5), aspect="equal", xlabel="w₁", ylabel="w₂")
     xs, ys = grid(ax)
     if not equality:
         Surface(ax, xs, ys, np.add.outer(ys, xs)).fill(level, np.inf, tint(GREEN, REGION_TINT))
         ax.fill([], [], color=tint(GREEN, REGION_TINT), label="h > 0")
-    radii = np.sqrt(0.5) * np.arange(0.5, 3.5, 0.5)
+    radii = np.sqrt(0.5) * np.arange(0.5, 5, 0.5)
     ax.contour(xs, ys, np.hypot(*np.meshgrid(xs, ys)), radii, colors=GREY, linewidths=0.6)
     ax.plot([], [], color=GREY, linewidth=0.6, label="contours of f")
     line(ax, (1, 1), -level, color=GREEN, label="h = 0")
@@ -74,6 +74,22 @@ def lagrange(ax: Axes, level: float, *, equality: bool) -> None:
         _arrow(ax, best, 2 * best, PURPLE, width=3)
         ax.text(best[0] + 0.45, best[1] + 0.9, "∇h")
         ax.text(best[0] + 0.45, best[1] + 0.1, "∇f")
+    if equality:  # a point of the line that is not yet the solution
+        other = best + np.array([-0.7, 0.7])
+        ax.plot(*other, "o", color=INK, label="not the solution")
+        _arrow(ax, other, 2 * other, PURPLE, width=3)
+        ax.text(other[0] + 0.02, other[1] + 0.65, "∇f")
+
+
+def slacks(ax: Axes, w: Any, b: float, X: Floats, t: Any) -> None:
+    """A street, with an arrow from each trespasser back to its own edge."""
+    w = np.asarray(w, dtype=float)
+    points(ax, X, t)
+    street(ax, w, b)
+    for x, label, slack in zip(X, t, 1 - t * (X @ w + b), strict=True):
+        if slack > 0:
+            _arrow(ax, x, x + label * slack * w / (w @ w), INK, width=1.2)
+            ax.annotate(f"ξ = {slack:g}", x, (7, -8), textcoords="offset points")
 
 
 def dual_landscape(ax: Axes, dual: Callable[[Floats, Floats], Floats], best: Any) -> None:
@@ -90,24 +106,27 @@ def dual_landscape(ax: Axes, dual: Callable[[Floats, Floats], Floats], best: Any
     ax.plot(*best, "*", color=ORANGE, markersize=14, label="highest allowed point")
 
 
-def lifted(ax: Axes, Z: Floats, t: Any, w: Floats, b: float, labels: list[str]) -> Any:
-    """Replace `ax` with a 3-D view of the points Z and of the plane wᵀz + b = 0."""
+def lifted(ax: Axes, phi: Callable[[Floats], Floats], model: Any, X: Floats, t: Any) -> Any:
+    """Replace `ax` with a 3-D view of φ(X), the mapped page, and the linear `model`'s plane."""
     fig, place = ax.figure, ax.get_subplotspec()
     ax.remove()
     space: Any = fig.add_subplot(place, projection="3d", computed_zorder=False)
-    middle = Z.mean(axis=0)
-    centre = middle - w * (w @ middle + b) / (w @ w)
+    Z, w, b = phi(X), model.coef_[0], model.intercept_[0]
+
+    radii = np.linalg.norm(X, axis=1).max() * np.sqrt(np.linspace(0, 1, 5))
+    page = np.outer(radii, np.exp(1j * np.linspace(0, np.pi, 49)))  # circles about the origin
+    mesh = phi(np.column_stack([page.real.ravel(), page.imag.ravel()])).T.reshape(3, *page.shape)
+    space.plot_wireframe(*mesh, rstride=1, cstride=4, color=GREY, linewidth=0.5, zorder=0)
+
     sideways = np.cross(w, [0, 0, 1])
     u, v = (side / np.linalg.norm(side) for side in (sideways, np.cross(w, sideways)))
-    corners = centre + 0.36 * np.ptp(Z, axis=0).max() * np.array([[u + v, u - v], [v - u, -u - v]])
-    space.plot_surface(*corners.T, color=GREY, alpha=0.45, shade=False, zorder=2)
+    corners = -b * w / (w @ w) + 0.22 * np.ptp(Z) * np.array([[u + v, u - v], [v - u, -u - v]])
+    space.plot_surface(*corners.T, color=INK, alpha=0.35, shade=False, zorder=2)
     for k, label in enumerate(np.unique(t)):
-        above = (Z[t == label] @ w + b).mean() * w[2] > 0
-        style = {"color": class_colour(k), "markersize": 3.5, "zorder": 3 if above else 1}
-        space.plot(*Z[t == label].T, class_marker(k), label=class_name(label, None), **style)
-    space.set(xlabel=labels[0], ylabel=labels[1], zlabel=labels[2])
+        style = {"color": class_colour(k), "markersize": 3.5, "label": class_name(label, None)}
+        space.plot(*Z[t == label].T, class_marker(k), zorder=3, **style)
     space.locator_params(nbins=3)
+    space.grid(False)
     # Look nearly along the plane, so that it shows which side each point is on.
-    space.view_init(elev=12, azim=np.degrees(np.arctan2(u[1], u[0])) % 180 - 168)
-    space.set_box_aspect(None, zoom=1.0)
+    space.view_init(elev=10, azim=np.degrees(np.arctan2(u[1], u[0])) % 180 - 174)
     return space

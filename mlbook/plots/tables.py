@@ -24,7 +24,7 @@ def heatmap(
     ax.set_xticks(range(len(columns)), [_tick(name) for name in columns])
     ax.set_yticks(range(len(rows)), [_tick(name) for name in rows])
     for (row, column), value in np.ndenumerate(values):
-        colour = "white" if image.norm(value) > 0.7 else INK
+        colour = "white" if image.norm(float(value)) > 0.7 else INK
         ax.text(column, row, f"{value:.{digits}f}", ha="center", va="center", color=colour)
 
 

@@ -18,7 +18,7 @@ def linear(A: Table, B: Table) -> Floats:
 
 
 def polynomial(A: Table, B: Table, gamma: float, coef0: float, degree: int) -> Floats:
-    """k(x, x′) = (γ xᵀx′ + r)ᵈ"""
+    """k(x, x′) = (γ xᵀx′ + θ)ᵈ"""
     return power(linear(gamma * A, B), plus=coef0, degree=degree)
 
 
@@ -28,7 +28,7 @@ def rbf(A: Table, B: Table, gamma: float) -> Floats:
 
 
 def sigmoid(A: Table, B: Table, gamma: float, coef0: float) -> Floats:
-    """k(x, x′) = tanh(γ xᵀx′ + r)"""
+    """k(x, x′) = tanh(γ xᵀx′ + θ)"""
     return np.tanh(linear(gamma * A, B) + coef0)
 
 

@@ -88,12 +88,13 @@ class KernelMachine(BaseEstimator):
         else:
             self.gamma_ = self._choose_gamma(X)
             gamma, coef0, degree = self.gamma_, float(self.coef0), int(self.degree)
-            self._kernel = {
+            named: dict[str, kernels.Kernel] = {
                 "linear": kernels.linear,
                 "poly": partial(kernels.polynomial, gamma=gamma, coef0=coef0, degree=degree),
                 "rbf": partial(kernels.rbf, gamma=gamma),
                 "sigmoid": partial(kernels.sigmoid, gamma=gamma, coef0=coef0),
-            }[self.kernel]
+            }
+            self._kernel = named[self.kernel]
             if self.kernel in ("linear", "rbf"):
                 self._origin = _origin_near(X)
 
@@ -101,7 +102,7 @@ class KernelMachine(BaseEstimator):
         if self.gamma == "auto":
             return 1 / X.shape[1]
         if self.gamma == "scale":
-            variance = X.multiply(X).mean() - X.mean() ** 2 if issparse(X) else X.var()
+            variance = _variance(X)
             return float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0
         return float(self.gamma)
 
@@ -180,6 +181,17 @@ class KernelMachine(BaseEstimator):
             raise AttributeError("coef_ exists only for the linear kernel.")
         self._check_fitted()
         return self._weights
+
+
+def _variance(X: Table) -> float:
+    """The variance of all the entries of X, the zeros of a sparse matrix among them."""
+    stored, size = X.data if issparse(X) else X.ravel(), X.shape[0] * X.shape[1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = stored.sum() / size
+        variance = (np.square(stored - mean).sum() + (size - len(stored)) * mean**2) / size
+    if not np.isfinite(variance):
+        raise ValueError("X holds numbers too large to square. Scale the features.")
+    return variance
 
 
 def _origin_near(X: Table) -> Floats | None:

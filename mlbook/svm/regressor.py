@@ -56,7 +56,7 @@ class SVR(RegressorMixin, KernelMachine):
         problem = dual.regression(t - level, C, self.epsilon)
         solution = self._solve(self._gram(X, np.arange(len(t))), problem, tol)
 
-        coefficients = np.bincount(problem.points, solution.c)  # aₙ − âₙ
+        coefficients = solution.c.reshape(2, -1).sum(axis=0)  # aₙ − âₙ
         support = np.flatnonzero(coefficients)
         self.n_support_ = np.array([len(support)])
         self._store(X, support, coefficients[None, support], [solution], level)

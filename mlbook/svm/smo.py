@@ -64,7 +64,7 @@ def take_step(
         g[n] -= step * (K[i, n] - K[j, n])
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def smo(
     K: Floats, c: Floats, g: Floats, lower: Floats, upper: Floats, tol: float, max_steps: int
 ) -> int:

@@ -1,0 +1,31 @@
+name: mlbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - contourpy>=1.3
+  - graphviz
+  - hmmlearn>=0.3.3
+  - ipykernel>=6.29
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.10
+  - numba>=0.61
+  - numpy>=2.1
+  - pandas>=2.2.3
+  - pillow>=11
+  - pygraphviz>=2
+  - python-graphviz>=0.20
+  - scikit-learn>=1.8
+  - scipy>=1.15
+  - threadpoolctl>=3.5
+  # For the tests
+  - hypothesis>=6.130
+  - nbclient>=0.10
+  - nbval>=0.11
+  - pytest>=8.3
+  # mlbook itself, from this folder. conda has already provided all that it needs.
+  - pip
+  - pip:
+      - -e .

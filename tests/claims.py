@@ -1,0 +1,40 @@
+"""What each chapter's prose says of its explorers and figures, where no printed output shows it.
+
+Each function is named for a chapter, and takes that notebook's variables.
+"""
+
+import numpy as np
+from pytest import approx
+
+from mlbook.svm import SVC, SVR
+
+
+def start_here(nb):
+    assert np.argmax(nb.test_errors) == 14 and 0.3 < min(nb.test_errors) < 0.4
+    assert (np.diff(nb.train_errors) <= 0).all() and nb.train_errors[14] < 1e-6
+
+
+def svm(nb):
+    assert sorted(nb.t_12[nb.widest.support_]) == [-1, -1, 1]
+    w = nb.widest.coef_[0]
+    assert np.degrees(np.arctan2(w[0], -w[1])) == approx(16, abs=0.5)
+    assert nb.widest.decision_function([[43, 16]])[0] / np.linalg.norm(w) == approx(0.7, abs=0.05)
+
+    fits = [SVC(kernel="linear", C=C).fit(nb.X_mixed, nb.t_mixed) for C in (0.001, 0.1, 100)]
+    assert (np.diff([len(fit.support_) for fit in fits]) < 0).all()
+    assert (np.diff([step.primal for step in nb.history]) > 0).any()
+
+    def moons(**parameters):
+        model = SVC(coef0=1, **parameters).fit(nb.X_moons, nb.t_moons)
+        return model.score(nb.X_moons, nb.t_moons), model.score(nb.X_fresh, nb.t_fresh)
+
+    assert moons(gamma=1)[1] == approx(0.90, abs=0.0051)
+    assert moons(gamma=100) == approx((0.99, 0.85), abs=0.0051)
+    assert moons(gamma=0.1, C=1000)[1] > moons(gamma=0.1)[1] + 0.04
+    assert moons(gamma=1, kernel="sigmoid")[1] < moons(kernel="linear")[1]
+    assert nb.search.best_score_ == approx(0.982, abs=0.0005)
+
+    tubes = [SVR(epsilon=e, gamma=0.5).fit(nb.X_wave, nb.t_wave) for e in (0, 0.2, 1.5)]
+    everything, some, nothing = (len(tube.support_) for tube in tubes)
+    assert everything == 80 and some < 40 and nothing == 0
+    assert set(nb.heaviest.index[:2]) == {"TATAA", "ATAAT"}

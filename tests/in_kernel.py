@@ -1,0 +1,48 @@
+"""What test_chapters.py runs in a notebook's own kernel, after the notebook's last cell."""
+
+import io
+from itertools import product
+from types import SimpleNamespace
+
+import numpy as np
+from PIL import Image
+
+from mlbook.widgets import open_explorers
+from tests import claims
+
+
+def ends(control):
+    if hasattr(control, "options"):
+        return control.options
+    if hasattr(control, "base"):
+        return control.base**control.min, control.base**control.max
+    return control.min, control.max
+
+
+def move(explorer, values):
+    for name, value in values.items():
+        explorer.controls[name].value = value
+        assert explorer.error is None, f"{explorer.name} at {values}: {explorer.error!r}"
+    assert "RuntimeWarning" not in explorer.message.value, explorer.message.value
+    return explorer.picture.value
+
+
+def drive(explorer):
+    start = {name: control.value for name, control in explorer.controls.items()}
+    first = explorer.picture.value
+    assert explorer.message.value == "", explorer.message.value
+    for name, control in explorer.controls.items():
+        pictures = [move(explorer, start | {name: end}) for end in ends(control)]
+        assert len(set(pictures)) == len(pictures), f"{name} does nothing in {explorer.name}"
+    for corner in product(*map(ends, explorer.controls.values())):
+        picture = Image.open(io.BytesIO(move(explorer, dict(zip(start, corner, strict=True)))))
+        assert picture.size == Image.open(io.BytesIO(first)).size
+        assert np.asarray(picture).std() > 10, f"{explorer.name} is blank at {corner}"
+    assert move(explorer, start) == first, f"{explorer.name} no longer shows what it first did"
+
+
+def check(chapter, names, expected_explorers):
+    assert len(open_explorers()) == expected_explorers > 0
+    for explorer in open_explorers():
+        drive(explorer)
+    getattr(claims, chapter)(SimpleNamespace(**names))

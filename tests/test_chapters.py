@@ -1,0 +1,57 @@
+"""The notebooks as committed, and their explorers. nbval checks their outputs."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parent.parent
+PATHS = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+each_chapter = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+def cells(path, kind):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == kind]
+
+
+@each_chapter
+def test_every_control_works_at_both_ends_and_the_prose_holds(path):
+    notebook = nbformat.read(path, as_version=4)
+    explorers = sum(cell.source.count("@explore(") for cell in cells(path, "code"))
+    source = (
+        f"import sys; sys.path.insert(0, {str(ROOT)!r}); import tests.in_kernel\n"
+        f"tests.in_kernel.check({path.stem[3:]!r}, globals(), {explorers}); print('checked')"
+    )
+    notebook.cells.append(nbformat.v4.new_code_cell(source))
+    NotebookClient(notebook, timeout=600, store_widget_state=False).execute(cwd=path.parent)
+    assert notebook.cells[-1].outputs[0].text.startswith("checked")
+
+
+@each_chapter
+def test_it_reads_whole_without_a_kernel(path):
+    code = cells(path, "code")
+    assert path.stat().st_size < 2_000_000
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    for cell in code:
+        assert not re.search(r"^\s*[%!]", cell.source, re.MULTILINE), "nbval passes unknown magics"
+        kinds = {kind for output in cell.outputs for kind in output.get("data", ())}
+        assert not any("widget" in kind for kind in kinds), "run `make outputs`"
+        assert "@explore(" not in cell.source or "image/png" in kinds
+        assert all(output.get("name") != "stderr" for output in cell.outputs)
+
+
+@each_chapter
+def test_every_link_leads_somewhere(path):
+    prose = "\n".join(cell.source for cell in cells(path, "markdown"))
+    links = re.findall(r"\]\(([^)#\s]*)(?:#([^)\s]*))?\)", re.sub(r"\$[^$]+\$", "", prose))
+    assert links
+    for file, anchor in links:
+        target = path.parent / file if file else path
+        assert target.exists(), file
+        if anchor:
+            text = "\n".join(cell.source for cell in cells(target, "markdown"))
+            headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+            assert unquote(anchor) in [heading.replace(" ", "-") for heading in headings]
