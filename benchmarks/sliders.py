@@ -30,19 +30,26 @@ TIME_STEPS = """async handle => {
     const shown = () => pictures().map(image => image.src).join();
     const pause = ms => new Promise(resume => setTimeout(resume, ms));
     const [low, now, high] = ['min', 'now', 'max'].map(k => +handle.getAttribute('aria-value' + k));
-    const key = now - low < high - now ? 'ArrowRight' : 'ArrowLeft';
+    const [away, back] = now - low < high - now ? ['Right', 'Left'] : ['Left', 'Right'];
+    const press = side =>
+        handle.dispatchEvent(new KeyboardEvent('keydown', {key: 'Arrow' + side, bubbles: true}));
     const times = [];
-    while (times.length < 9) {
+    steps: while (times.length < 9) {
         const before = shown(), start = performance.now();
-        handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+        press(away);
         while ([before, ''].includes(shown())) {
-            if (performance.now() - start > 2000) return times;
+            if (performance.now() - start > 2000) break steps;  // the end of the slider
             await pause(2);
         }
         await Promise.allSettled(pictures().map(image => image.decode()));
         times.push(performance.now() - start);
         await pause(150);
     }
+    for (let n = 0; n <= times.length; n++) {  // put it back, for the explorer's other sliders
+        if (+handle.getAttribute('aria-valuenow') != now) press(back);
+        await pause(100);
+    }
+    await pause(500);
     return times;
 }"""
 

@@ -169,7 +169,7 @@ smo_step = Function(
         ),
         lambda K, a, t, C, i, j: t * _smo_step(K, a, t, C, i, j): "That is c. Return a = t * c.",
     },
-    usual_mistake="The best step may be negative, and then the other two edges of the box limit it.",
+    usual_mistake="The best step may be negative, and then the other two walls limit it.",
     hints=[
         "Change to `c = t * a`, compute `g = t - K @ c`, take the step, and change back.",
         r"A negative $\lambda$ lowers $c_i$ and raises $c_j$, so it must be at least "

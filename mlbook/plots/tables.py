@@ -20,7 +20,7 @@ def heatmap(
 ) -> None:
     """Print each value in its cell, darker for larger. Values up to `floor` are all white."""
     values = np.asarray(values)
-    image = ax.imshow(values, cmap=BLUES, vmin=floor, aspect="auto")
+    image: Any = ax.imshow(values, cmap=BLUES, vmin=floor, aspect="auto")
     ax.set_xticks(range(len(columns)), [_tick(name) for name in columns])
     ax.set_yticks(range(len(rows)), [_tick(name) for name in rows])
     for (row, column), value in np.ndenumerate(values):

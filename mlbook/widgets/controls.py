@@ -44,7 +44,7 @@ def choice(*options: Any) -> Control:
         ipywidgets.ToggleButtons,
         options=options,
         style={"button_width": "auto"},
-        layout={"flex_flow": "row nowrap"},
+        layout={"display": "flex"},
     )
 
 
