@@ -7,5 +7,6 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
 # One example a row: an array, a DataFrame or a sparse matrix.
 Table: TypeAlias = Any

@@ -41,11 +41,11 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
-def _unwrap(data: Any) -> Any:
+def unwrap(data: Any) -> Any:
     return data.to_numpy() if hasattr(data, "to_numpy") else data
 
 
-def _is_plain(array: Any, ndim: int, kinds: str) -> bool:
+def is_plain(array: Any, ndim: int, kinds: str) -> bool:
     """Whether this is a non-empty NumPy array of one of the dtype `kinds`, with no NaN or inf."""
     return (
         type(array) is np.ndarray
@@ -58,8 +58,8 @@ def _is_plain(array: Any, ndim: int, kinds: str) -> bool:
 
 def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool) -> Table:
     """X as float64, with its columns noted when fitting and held against the note afterwards."""
-    values = _unwrap(X)
-    if _is_plain(values, 2, "fiub"):
+    values = unwrap(X)
+    if is_plain(values, 2, "fiub"):
         unnamed = values is X and not hasattr(estimator, "feature_names_in_")
         if unnamed and fitting:
             estimator.n_features_in_ = X.shape[1]
@@ -75,8 +75,8 @@ def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse:
 def _check_column(name: str, values: Any, n_rows: int, dtype: type | None) -> NDArray[Any]:
     if values is None:
         raise ValueError(f"fit requires {name} to be passed, but the target {name} is None.")
-    values = _unwrap(values)
-    if not _is_plain(values, 1, "fiub" if dtype else "fiubU"):
+    values = unwrap(values)
+    if not is_plain(values, 1, "fiub" if dtype else "fiubU"):
         values = check_array(values, ensure_2d=False, dtype=dtype, input_name=name)
         values = column_or_1d(values, warn=True, input_name=name)
     if len(values) != n_rows:

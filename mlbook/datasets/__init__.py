@@ -18,3 +18,23 @@ def penguins() -> pd.DataFrame:
 def abalone() -> pd.DataFrame:
     """4,177 sea snails: sex, seven measurements, and the shell rings that give their age."""
     return _read("abalone")
+
+
+def nile() -> pd.DataFrame:
+    """The Nile's yearly flow at Aswan, 1871-1970, in units of 10⁸ m³."""
+    return _read("nile")
+
+
+def earthquakes() -> pd.DataFrame:
+    """The number of major earthquakes in the world in each year, 1900-2006."""
+    return _read("earthquakes")
+
+
+def us_macro() -> pd.DataFrame:
+    """Quarterly figures for the US economy, 1959-2009. `realgdp` is its output."""
+    return _read("us_macro")
+
+
+def addresses() -> pd.DataFrame:
+    """600 paragraphs from US State of the Union addresses of 1801-1830 and 1870-1899."""
+    return _read("addresses")

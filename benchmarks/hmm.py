@@ -1,0 +1,102 @@
+"""The HMMs against hmmlearn's faster implementation. Run: python -m benchmarks.hmm"""
+
+import logging
+import time
+import tracemalloc
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from hmmlearn import hmm as peer
+
+from benchmarks.timing import compare, print_header
+from mlbook import hmm
+
+ITERATIONS = {"n_iter": 10, "tol": -np.inf, "init_params": ""}
+# Without its default priors, hmmlearn maximises the same likelihood.
+NO_PRIOR = {"GaussianHMM": {"covars_prior": 0}}
+
+
+def cases() -> Iterator[tuple[str, str, dict[str, Any], dict[str, Any]]]:
+    rng = np.random.default_rng(0)
+
+    def chain(K: int) -> dict[str, Any]:
+        moves = 0.7 * np.eye(K) + 0.3 * rng.dirichlet(np.ones(K), K)
+        return {"startprob_": rng.dirichlet(np.ones(K)), "transmat_": moves}
+
+    def gaussians(K: int, D: int, covars: Any) -> dict[str, Any]:
+        return chain(K) | {"means_": rng.normal(0, 2, (K, D)), "covars_": covars}
+
+    table = rng.dirichlet(np.ones(6), 3)
+    yield "3 states, 6 symbols", "CategoricalHMM", {}, chain(3) | {"emissionprob_": table}
+    yield (
+        "3 Poisson states",
+        "PoissonHMM",
+        {},
+        chain(3) | {"lambdas_": np.array([[3.0], [9], [20]])},
+    )
+    yield "2 Gaussians, 1 column", "GaussianHMM", {}, gaussians(2, 1, np.ones((2, 1)))
+    yield "3 Gaussians, 2 columns", "GaussianHMM", {}, gaussians(3, 2, np.ones((3, 2)))
+    yield "10 Gaussians, 12 columns", "GaussianHMM", {}, gaussians(10, 12, np.ones((10, 12)))
+    full = gaussians(3, 4, np.tile(np.eye(4) + 0.5, (3, 1, 1)))
+    yield "3 full Gaussians, 4 columns", "GaussianHMM", {"covariance_type": "full"}, full
+    mixtures = {"means_": rng.normal(0, 3, (3, 2, 2)), "covars_": np.ones((3, 2, 2))}
+    mixtures |= chain(3) | {"weights_": np.full((3, 2), 0.5)}
+    yield "3 mixtures of 2, 2 columns", "GMMHMM", {"n_mix": 2}, mixtures
+    cycle = gaussians(4, 2, np.ones((4, 2))) | {
+        "transmat_": 0.9 * np.eye(4) + 0.1 * np.roll(np.eye(4), 1, 1)
+    }
+    yield "4 Gaussians in a ring (zeros in A)", "GaussianHMM", {}, cycle
+
+
+def run(case: str, name: str, settings: dict[str, Any], start: dict[str, Any], N: int) -> None:
+    def build(module: Any, **more: Any) -> Any:
+        model = getattr(module, name)(len(start["startprob_"]), **settings, **ITERATIONS, **more)
+        for parameter, value in start.items():
+            setattr(model, parameter, value.copy())
+        return model
+
+    def build_peer() -> Any:
+        return build(peer, implementation="scaling", **NO_PRIOR.get(name, {}))
+
+    ours, theirs = build(hmm), build_peer()
+    X, _ = ours.sample(N, random_state=1)
+    # hmmlearn's mixtures take each covariance about the old mean, so its EM goes another way.
+    rtol = 1e-3 if name == "GMMHMM" else 1e-8
+    if not (
+        np.isclose(ours.score(X), theirs.score(X), rtol=1e-10)
+        and np.array_equal(ours.predict(X), theirs.predict(X))
+        and np.isclose(build(hmm).fit(X).score(X), build_peer().fit(X).score(X), rtol=rtol)
+    ):
+        raise SystemExit(f"{case}: the answers differ")
+    case = f"{case}, {N} steps"
+    compare(case, "fit", lambda: build(hmm).fit(X), lambda: build_peer().fit(X))
+    compare(case, "score", lambda: ours.score(X), lambda: theirs.score(X))
+    compare(case, "decode", lambda: ours.decode(X), lambda: theirs.decode(X))
+
+
+def growth() -> None:
+    print("\n| Steps | Fit, ns a step | Peak memory, bytes a step |\n|--:|--:|--:|")
+    for N in (10_000, 100_000, 1_000_000):
+        X = np.random.default_rng(0).normal(size=(N, 2))
+        model = (
+            hmm.GaussianHMM(3, n_iter=1, tol=-np.inf, random_state=0)
+            .fit(X)
+            .set_params(**ITERATIONS)
+        )
+        start = time.perf_counter()
+        model.fit(X)
+        seconds = time.perf_counter() - start
+        tracemalloc.start()
+        model.fit(X)
+        print(f"| {N} | {1e9 * seconds / N:.0f} | {tracemalloc.get_traced_memory()[1] / N:.0f} |")
+        tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    print_header("hmmlearn")
+    for steps in (300, 100_000):
+        for arguments in cases():
+            run(*arguments, steps)
+    growth()

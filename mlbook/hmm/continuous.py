@@ -1,0 +1,187 @@
+"""Emissions of real numbers: one Gaussian for each state, or a mixture of them."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.random import RandomState
+
+from mlbook.arrays import Floats, Indices
+from mlbook.hmm import normal
+from mlbook.hmm.checks import check_probabilities, check_rows
+from mlbook.hmm.em import Theta, normalise, weighted_means
+from mlbook.hmm.inference import log
+from mlbook.hmm.learner import Learner
+from mlbook.hmm.sampling import choose
+from mlbook.hmm.starts import centres
+from mlbook.validation import check_choice, check_integer
+
+
+class _Gaussians(Learner):
+    """Emissions from an array of Gaussians, whose shape is `_layout`."""
+
+    covariance_type: str
+    means_: Floats
+
+    @property
+    def _layout(self) -> tuple[int, ...]:
+        return (self.n_components,)
+
+    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+        return normal.log_densities(X, theta["means_"], theta["covars_"], self.covariance_type)
+
+    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
+        means = theta["means_"]
+        if "means_" in self._names("params"):
+            means = weighted_means(X, gamma, means.reshape(-1, X.shape[1])).reshape(means.shape)
+        covars = normal.covariances(X, gamma, means, theta["covars_"], self.covariance_type)
+        return {"means_": means, "covars_": covars}
+
+    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+        shape, count = (*self._layout, X.shape[1]), int(np.prod(self._layout))
+        if name == "means_":
+            return centres(X, count, rng, restart).reshape(shape)
+        # Each Gaussian begins as wide as the whole of the data.
+        blank = np.zeros(normal.covars_shape(self.covariance_type, shape))
+        middle = np.broadcast_to(X[0] + (X - X[0]).mean(axis=0), shape).copy()
+        return normal.covariances(X, np.ones((len(X), count)), middle, blank, self.covariance_type)
+
+    def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Floats:
+        means, D = theta["means_"], theta["means_"].shape[-1]
+        matrices = normal.as_matrices(theta["covars_"], self.covariance_type, means.shape)
+        noise = rng.standard_normal((len(states), D))
+        for k, factor in enumerate(np.linalg.cholesky(matrices).reshape(-1, D, D)):
+            noise[states == k] = noise[states == k] @ factor.T
+        return means.reshape(-1, D)[states] + noise
+
+    def _check_data(self, X: Any) -> Floats:
+        X = super()._check_data(X)
+        check_choice("covariance_type", self.covariance_type, normal.KINDS)
+        if max(X.max(), -X.min()) > 1e140:
+            raise ValueError("X holds numbers too large to square. Scale it.")
+        return X
+
+    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+        check_choice("covariance_type", self.covariance_type, normal.KINDS)
+        means = check_rows("means_", given, self._layout, None if X is None else X.shape[1])
+        covars = normal.check_covars(given["covars_"], self.covariance_type, means.shape)
+        return {"means_": means, "covars_": covars}
+
+    def _free_parameters(self, name: str, value: Floats) -> int:
+        if name == "covars_" and self.covariance_type in ("tied", "full"):
+            return (value.size + value.size // value.shape[-1]) // 2  # the matrices are symmetric
+        return super()._free_parameters(name, value)
+
+
+class GaussianHMM(_Gaussians):
+    """State k emits from a Gaussian with the mean means_[k] and the covariance covars_[k]."""
+
+    LETTERS: ClassVar = {"s": "startprob_", "t": "transmat_", "m": "means_", "c": "covars_"}
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        *,
+        covariance_type: str = "diag",
+        n_iter: int = 10,
+        tol: float = 0.01,
+        n_init: int = 1,
+        pseudocount: float = 0.0,
+        params: str | None = None,
+        init_params: str | None = None,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            n_components,
+            n_iter=n_iter,
+            tol=tol,
+            n_init=n_init,
+            pseudocount=pseudocount,
+            params=params,
+            init_params=init_params,
+            random_state=random_state,
+        )
+        self.covariance_type = covariance_type
+
+    @property
+    def covars_(self) -> Floats:
+        """A matrix for each state, as in hmmlearn. Set it so, or in its type's own shape."""
+        if "covars_" not in self.__dict__:
+            raise AttributeError("The model has no covars_: call fit, or set it.")
+        if "means_" not in self.__dict__:
+            return self.__dict__["covars_"]
+        theta = self._check_emission(self.__dict__, None)
+        matrices = normal.as_matrices(theta["covars_"], self.covariance_type, theta["means_"].shape)
+        matrices.flags.writeable = False  # it is a copy, so a change to it would be lost
+        return matrices
+
+    @covars_.setter
+    def covars_(self, value: Any) -> None:
+        self.__dict__["covars_"] = normal.compact(value, self.covariance_type)
+
+
+class GMMHMM(_Gaussians):
+    """State k emits from one of `n_mix` Gaussians, the m-th with probability weights_[k, m]."""
+
+    LETTERS: ClassVar = GaussianHMM.LETTERS | {"w": "weights_"}
+    covars_: Floats
+    weights_: Floats
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        *,
+        n_mix: int = 1,
+        covariance_type: str = "diag",
+        n_iter: int = 10,
+        tol: float = 0.01,
+        n_init: int = 1,
+        pseudocount: float = 0.0,
+        params: str | None = None,
+        init_params: str | None = None,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            n_components,
+            n_iter=n_iter,
+            tol=tol,
+            n_init=n_init,
+            pseudocount=pseudocount,
+            params=params,
+            init_params=init_params,
+            random_state=random_state,
+        )
+        self.n_mix = n_mix
+        self.covariance_type = covariance_type
+
+    @property
+    def _layout(self) -> tuple[int, ...]:
+        check_integer("n_mix", self.n_mix, at_least=1)
+        return self.n_components, self.n_mix
+
+    def _mixtures(self, theta: Theta, X: Floats) -> tuple[Floats, Floats]:
+        """log p(xₙ | k), and each Gaussian's share of it, of shape (N, K, M)."""
+        log_densities = super()._log_likelihoods(theta, X).reshape(len(X), *self._layout)
+        return normal.mix(log_densities, log(theta["weights_"]))
+
+    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+        return self._mixtures(theta, X)[0]
+
+    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
+        # Each state hands on its γ to its Gaussians, which are then fitted as states would be.
+        shared = (gamma[:, :, None] * self._mixtures(theta, X)[1]).reshape(len(X), -1)
+        counts = (np.ones(len(X)) @ shared).reshape(self._layout)
+        weights = normalise(counts, theta["weights_"], self.pseudocount)
+        return super()._m_step(theta, X, shared) | {"weights_": weights}
+
+    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+        if name == "weights_":
+            return np.full(self._layout, 1 / self.n_mix)
+        return super()._start(name, X, rng, restart)
+
+    def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Floats:
+        picked = choose(theta["weights_"], states, rng.random_sample(len(states)))
+        return super()._emit(theta, states * self.n_mix + picked, rng)
+
+    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+        weights = check_probabilities("weights_", given["weights_"], self._layout)
+        return super()._check_emission(given, X) | {"weights_": weights}

@@ -1,0 +1,128 @@
+"""Emissions of symbols and of counts."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.random import RandomState
+from scipy.special import gammaln
+
+from mlbook.arrays import Floats, Indices
+from mlbook.hmm.checks import check_observations, check_probabilities, check_rows, check_whole
+from mlbook.hmm.em import Theta, normalise, weighted_means
+from mlbook.hmm.inference import log
+from mlbook.hmm.learner import Learner
+from mlbook.hmm.sampling import choose
+from mlbook.hmm.starts import centres
+from mlbook.validation import check_integer
+
+MAX_SYMBOLS = 1_000_000
+
+
+class CategoricalHMM(Learner):
+    """State k emits symbol v with probability emissionprob_[k, v]. Symbols are 0, 1, 2, …
+
+    `n_features` is the size of the alphabet: by default, the largest symbol seen plus one.
+    """
+
+    LETTERS: ClassVar = {"s": "startprob_", "t": "transmat_", "e": "emissionprob_"}
+    emissionprob_: Floats
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        *,
+        n_features: int | None = None,
+        n_iter: int = 10,
+        tol: float = 0.01,
+        n_init: int = 1,
+        pseudocount: float = 0.0,
+        params: str | None = None,
+        init_params: str | None = None,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            n_components,
+            n_iter=n_iter,
+            tol=tol,
+            n_init=n_init,
+            pseudocount=pseudocount,
+            params=params,
+            init_params=init_params,
+            random_state=random_state,
+        )
+        self.n_features = n_features
+
+    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+        return log(theta["emissionprob_"].T.copy()).take(X[:, 0].astype(np.intp), axis=0)
+
+    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
+        old, symbols = theta["emissionprob_"], X[:, 0].astype(np.intp)
+        counts: Any = np.array([np.bincount(symbols, weights, old.shape[1]) for weights in gamma.T])
+        return {"emissionprob_": normalise(counts, old, self.pseudocount)}
+
+    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+        size = int(X.max()) + 1 if self.n_features is None else self.n_features
+        if size > MAX_SYMBOLS:
+            raise ValueError(
+                f"{size:,} symbols is over the limit of {MAX_SYMBOLS:,}. Renumber them from 0."
+            )
+        return rng.dirichlet(np.full(size, 2), self.n_components)
+
+    def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Indices:
+        return choose(theta["emissionprob_"], states, rng.random_sample(len(states)))[:, None]
+
+    def _check_data(self, X: Any) -> Floats:
+        if self.n_features is not None:
+            check_integer("n_features", self.n_features, at_least=1)
+        X = check_observations(X)
+        if X.shape[1] != 1:
+            raise ValueError(f"X must be one column of symbols; got shape {X.shape}.")
+        check_whole(X, "symbols")
+        return X
+
+    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+        table = check_rows("emissionprob_", given, (self.n_components,), self.n_features)
+        size = table.shape[1]
+        if X is not None and X.max() >= size:
+            raise ValueError(
+                f"X holds the symbol {X.max():g} in row {X.argmax()}, but the alphabet is 0 to "
+                f"{size - 1}. To fit a larger one, set n_features."
+            )
+        return {"emissionprob_": check_probabilities("emissionprob_", table, table.shape)}
+
+
+class PoissonHMM(Learner):
+    """In state k, column d of X is a Poisson count with the mean lambdas_[k, d]."""
+
+    LETTERS: ClassVar = {"s": "startprob_", "t": "transmat_", "l": "lambdas_"}
+    lambdas_: Floats
+
+    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+        rates = theta["lambdas_"]
+        log_e = X @ np.log(np.where(rates > 0, rates, 1)).T - rates.sum(axis=1)
+        if rates.min() == 0:
+            log_e[(X > 0) @ (rates == 0).T] = -np.inf
+        return log_e - gammaln(X + 1).sum(axis=1, keepdims=True)
+
+    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
+        return {"lambdas_": np.maximum(weighted_means(X, gamma, theta["lambdas_"]), 0)}
+
+    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+        # A little of the overall mean, because EM could never move a rate away from zero.
+        return 0.95 * centres(X, self.n_components, rng, restart).clip(0) + 0.05 * X.mean(axis=0)
+
+    def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Indices:
+        return rng.poisson(theta["lambdas_"][states])
+
+    def _check_data(self, X: Any) -> Floats:
+        X = check_observations(X)
+        check_whole(X, "counts")
+        return X
+
+    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+        rates = check_rows(
+            "lambdas_", given, (self.n_components,), None if X is None else X.shape[1]
+        )
+        if rates.min() < 0:
+            raise ValueError(f"lambdas_ holds {rates.min():g}, but a rate cannot be negative.")
+        return {"lambdas_": rates}

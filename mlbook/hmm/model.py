@@ -1,0 +1,130 @@
+"""What any hidden Markov model can do once it has parameters: score, decode and sample."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from numpy.random import RandomState
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state
+
+from mlbook.arrays import Flags, Floats, Indices
+from mlbook.hmm.checks import check_lengths, check_observations, check_probabilities
+from mlbook.hmm.em import Theta
+from mlbook.hmm.inference import Trellis
+from mlbook.hmm.sampling import walk
+from mlbook.validation import check_choice, check_integer
+
+PROBABILITIES = ("startprob_", "transmat_", "emissionprob_", "weights_")
+
+
+class Model(BaseEstimator, ABC):
+    LETTERS: ClassVar[dict[str, str]]  # the parameters, by their letters in `params`
+
+    n_components: int
+    params: str | None
+    random_state: Any
+    startprob_: Floats
+    transmat_: Floats
+
+    # What an emission supplies.
+
+    @abstractmethod
+    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+        """log p(xₙ | zₙ = k), of shape (N, K)."""
+
+    @abstractmethod
+    def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> NDArray[Any]:
+        """One observation from each of the states."""
+
+    @abstractmethod
+    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+        """The emission's parameters as arrays, held against each other and against X."""
+
+    def _check_data(self, X: Any) -> Floats:
+        return check_observations(X)
+
+    def _free_parameters(self, name: str, value: Floats) -> int:
+        return value.size - (value.size // value.shape[-1] if name in PROBABILITIES else 0)
+
+    # What follows from it.
+
+    def score(self, X: Any, lengths: Any = None) -> float:
+        """log p(X), which is −inf if X is impossible. `lengths` cuts X into separate sequences."""
+        return self._trellis(X, lengths).log_likelihood()
+
+    def filter_proba(self, X: Any, lengths: Any = None) -> Floats:
+        """α̂[n, k]: the probability of state k at step n, given the observations up to n."""
+        return self._trellis(X, lengths).filtered()
+
+    def predict_proba(self, X: Any, lengths: Any = None) -> Floats:
+        """γ[n, k]: the probability of state k at step n, given the whole sequence."""
+        return self._trellis(X, lengths).posterior().gamma
+
+    def pair_proba(self, X: Any, lengths: Any = None) -> Floats:
+        """ξ[n, j, k]: the probability of j at row n and k at row n + 1; zero between sequences."""
+        return self._trellis(X, lengths).pairs()
+
+    def decode(
+        self, X: Any, lengths: Any = None, algorithm: str = "viterbi"
+    ) -> tuple[float, Indices]:
+        """log p(X, path), and the path: the likeliest, or with "map" the likeliest at each step."""
+        check_choice("algorithm", algorithm, ("viterbi", "map"))
+        trellis = self._trellis(X, lengths)
+        if algorithm == "viterbi":
+            return trellis.viterbi()
+        path = trellis.posterior().gamma.argmax(axis=1)
+        return trellis.log_joint(path), path
+
+    def predict(self, X: Any, lengths: Any = None) -> Indices:
+        """The likeliest path of states."""
+        return self.decode(X, lengths)[1]
+
+    def bic(self, X: Any, lengths: Any = None) -> float:
+        """−2 log p(X) + log N × the number of free parameters in `params`. Lower is better."""
+        theta = self._theta(self.__dict__, None)
+        free = sum(self._free_parameters(name, theta[name]) for name in self._names("params"))
+        return -2 * self.score(X, lengths) + free * math.log(len(X))
+
+    def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[NDArray[Any], Indices]:
+        """A sequence of observations, and the states that emitted it."""
+        check_integer("n_samples", n_samples, at_least=1)
+        theta = self._theta(self.__dict__, None)
+        rng = check_random_state(self.random_state if random_state is None else random_state)
+        states = walk(theta["startprob_"], theta["transmat_"], rng.random_sample(n_samples))
+        return self._emit(theta, states, rng), states
+
+    def _names(self, setting: str) -> list[str]:
+        """The parameters that `params` or `init_params` lists."""
+        letters = getattr(self, setting)
+        if letters is None:
+            return list(self.LETTERS.values())
+        if not isinstance(letters, str) or not set(letters) <= set(self.LETTERS):
+            raise ValueError(
+                f"{setting} takes letters from {''.join(self.LETTERS)!r}; got {letters!r}."
+            )
+        return [name for letter, name in self.LETTERS.items() if letter in letters]
+
+    def _theta(self, given: dict[str, Any], X: Floats | None) -> Theta:
+        missing = [name for name in self.LETTERS.values() if name not in given]
+        if missing:
+            raise NotFittedError(f"The model has no {', '.join(missing)}: call fit, or set them.")
+        K = self.n_components
+        return {
+            "startprob_": check_probabilities("startprob_", given["startprob_"], (K,)),
+            "transmat_": check_probabilities("transmat_", given["transmat_"], (K, K)),
+            **self._check_emission(given, X),
+        }
+
+    def _trellis(self, X: Any, lengths: Any) -> Trellis:
+        X = self._check_data(X)
+        return self._e_step(self._theta(self.__dict__, X), X, check_lengths(lengths, len(X)))
+
+    def _e_step(self, theta: Theta, X: Floats, first: Flags) -> Trellis:
+        log_e = self._log_likelihoods(theta, X)
+        return Trellis(theta["startprob_"], theta["transmat_"], log_e, first)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return all(name in self.__dict__ for name in self.LETTERS.values())

@@ -1,0 +1,170 @@
+"""A set of Gaussians: their densities, and their covariances given weighted data.
+
+`means` has shape (K, D) for one Gaussian a state, or (K, M, D) for M of them. `covars` follows:
+
+    spherical  (…,)       one variance each
+    diag       (…, D)     a variance for each column
+    full       (…, D, D)  a matrix each
+    tied       a matrix shared along the last of the leading axes: (D, D) or (K, D, D)
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from mlbook.arrays import Floats
+from mlbook.hmm.checks import check_numbers
+
+KINDS = ("spherical", "diag", "tied", "full")
+# No variance falls below this share of the data's own, or one state could collapse onto a
+# repeated value and take the likelihood to infinity.
+FLOOR = 1e-9
+
+
+def covars_shape(kind: str, means_shape: tuple[int, ...]) -> tuple[int, ...]:
+    *leading, D = means_shape
+    shapes = {"spherical": leading, "diag": [*leading, D], "tied": [*leading[:-1], D, D]}
+    return tuple(shapes.get(kind, [*leading, D, D]))
+
+
+def check_covars(value: Any, kind: str, means_shape: tuple[int, ...]) -> Floats:
+    covars = check_numbers(f"covars_ of type {kind!r}", value, covars_shape(kind, means_shape))
+    if kind in ("spherical", "diag"):
+        if covars.min() <= 0:
+            raise ValueError(f"covars_ holds {covars.min():g}, but a variance must be positive.")
+        return covars
+    try:
+        factor = np.linalg.cholesky(covars)
+    except np.linalg.LinAlgError as error:
+        raise ValueError("Each matrix of covars_ must be positive definite.") from error
+    size = np.linalg.norm(factor, axis=-1)
+    if (np.abs(covars - covars.mT) > 1e-8 * size[..., None] * size[..., None, :]).any():
+        raise ValueError("Each matrix of covars_ must be symmetric.")
+    return covars
+
+
+def as_matrices(covars: Floats, kind: str, means_shape: tuple[int, ...]) -> Floats:
+    """A D × D matrix for each Gaussian."""
+    D = means_shape[-1]
+    if kind == "tied":
+        return np.repeat(covars[..., None, :, :], means_shape[-2], axis=-3)
+    if kind == "full":
+        return covars
+    return (covars[..., None, None] if kind == "spherical" else covars[..., None]) * np.eye(D)
+
+
+def compact(covars: Any, kind: str) -> Any:
+    """The reverse of `as_matrices` for (K, D, D) matrices of this kind. Anything else is left."""
+    matrices = np.asarray(covars)
+    if kind == "full" or matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
+        return covars
+    short = {"spherical": matrices[:, 0, 0], "diag": matrices.diagonal(axis1=1, axis2=2)}
+    kept = short.get(kind, matrices[0]).copy()
+    if not np.array_equal(as_matrices(kept, kind, matrices.shape[:2]), matrices):
+        raise ValueError(f"These matrices of covars_ are not of the type {kind!r}.")
+    return kept
+
+
+def log_densities(X: Floats, means: Floats, covars: Floats, kind: str) -> Floats:
+    """log 𝒩(xₙ | μ, Σ), with one column for each Gaussian."""
+    D = X.shape[1]
+    centres = means.reshape(-1, D)
+    if kind in ("spherical", "diag"):
+        variances = covars.reshape(len(centres), -1) * np.ones(D)
+        log_peaks = -0.5 * np.log(2 * np.pi * variances).sum(axis=1)
+        return _diagonal_log_densities(X, centres, 0.5 / variances, log_peaks)
+    # With Σ = LLᵀ, the exponent is −½‖L⁻¹(x − μ)‖², and √det Σ is the product of L's diagonal.
+    L = np.linalg.cholesky(as_matrices(covars, kind, means.shape).reshape(-1, D, D))
+    log_peaks = -np.log(np.sqrt(2 * np.pi) * L.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    columns, log_p = X.T.copy(), np.empty((len(X), len(centres)))
+    for k, inverse in enumerate(np.linalg.inv(L)):
+        white = inverse @ (columns - centres[k, :, None])
+        log_p[:, k] = log_peaks[k] - 0.5 * np.einsum("dn,dn->n", white, white)
+    return log_p
+
+
+def covariances(X: Floats, gamma: Floats, means: Floats, old: Floats, kind: str) -> Floats:
+    """Σₙ γₙ(k) (xₙ − μₖ)(xₙ − μₖ)ᵀ / Σₙ γₙ(k), or as much of that as `kind` keeps."""
+    *leading, D = means.shape
+    centres, visits = means.reshape(-1, D), (np.ones(len(X)) @ gamma).reshape(leading)
+    if kind in ("spherical", "diag"):
+        scatter = _diagonal_scatter(X, gamma, centres).reshape(means.shape)
+    else:
+        columns = X.T.copy()
+        misses = (columns - centre[:, None] for centre in centres)
+        scatter = np.array([(d * w) @ d.T for d, w in zip(misses, gamma.T.copy(), strict=True)])
+        scatter = scatter.reshape(*leading, D, D)
+    if kind == "spherical":
+        scatter = scatter.mean(axis=-1)
+    elif kind == "tied":
+        scatter, visits = scatter.sum(axis=-3), visits.sum(axis=-1)
+    visits = np.reshape(visits, visits.shape + (1,) * (scatter.ndim - visits.ndim))
+    return _with_floor(np.divide(scatter, visits, out=old.copy(), where=visits > 0), kind, X)
+
+
+def _with_floor(covars: Floats, kind: str, X: Floats) -> Floats:
+    """The likeliest covariances that respect the floor, so that EM still never goes downhill."""
+    variances = _column_variances(X)
+    if kind == "spherical":
+        return np.maximum(covars, FLOOR * (variances.mean() or 1.0))
+    variances[variances == 0] = 1  # a constant column has no scale of its own
+    if kind == "diag":
+        return np.maximum(covars, FLOOR * variances)
+    units = np.outer(np.sqrt(variances), np.sqrt(variances))
+    values, vectors = np.linalg.eigh(covars / units)
+    lifted = covars + units * ((vectors * np.maximum(FLOOR - values, 0)[..., None, :]) @ vectors.mT)
+    return (lifted + lifted.mT) / 2
+
+
+@njit(cache=True)
+def mix(log_densities: Floats, log_weights: Floats) -> tuple[Floats, Floats]:
+    """log Σₘ wₖₘ 𝒩ₙₖₘ, and each term's share of that sum."""
+    N, K, M = log_densities.shape
+    log_p, shares = np.full((N, K), -np.inf), np.zeros((N, K, M))
+    for n in range(N):
+        for k in range(K):
+            top, total = -np.inf, 0.0
+            for m in range(M):
+                top = max(top, log_weights[k, m] + log_densities[n, k, m])
+            if top > -np.inf:
+                for m in range(M):
+                    shares[n, k, m] = np.exp(log_weights[k, m] + log_densities[n, k, m] - top)
+                    total += shares[n, k, m]
+                for m in range(M):
+                    shares[n, k, m] /= total
+                log_p[n, k] = top + np.log(total)
+    return log_p, shares
+
+
+@njit(cache=True)
+def _diagonal_log_densities(X: Floats, means: Floats, weights: Floats, log_peaks: Floats) -> Floats:
+    log_p = np.empty((len(X), len(means)))
+    for n in range(len(X)):
+        for k in range(len(means)):
+            total = log_peaks[k]
+            for d in range(X.shape[1]):
+                total -= weights[k, d] * (X[n, d] - means[k, d]) ** 2
+            log_p[n, k] = total
+    return log_p
+
+
+@njit(cache=True)
+def _diagonal_scatter(X: Floats, gamma: Floats, means: Floats) -> Floats:
+    scatter = np.zeros_like(means)
+    for n in range(len(X)):
+        for k in range(len(means)):
+            for d in range(X.shape[1]):
+                scatter[k, d] += gamma[n, k] * (X[n, d] - means[k, d]) ** 2
+    return scatter
+
+
+@njit(cache=True)
+def _column_variances(X: Floats) -> Floats:
+    """In one pass, from the first row as origin: a constant column gives exactly zero."""
+    sums, squares = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    for n in range(len(X)):
+        for d in range(X.shape[1]):
+            sums[d] += X[n, d] - X[0, d]
+            squares[d] += (X[n, d] - X[0, d]) ** 2
+    return squares / len(X) - (sums / len(X)) ** 2
