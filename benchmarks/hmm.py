@@ -47,6 +47,11 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], dict[str, Any]]]:
         "transmat_": 0.9 * np.eye(4) + 0.1 * np.roll(np.eye(4), 1, 1)
     }
     yield "4 Gaussians in a ring (zeros in A)", "GaussianHMM", {}, cycle
+    onward = {
+        "startprob_": np.eye(3)[0],
+        "transmat_": np.array([[0.99, 0.01, 0], [0, 0.99, 0.01], [0, 0, 1]]),
+    }
+    yield "3 symbol states, left to right", "CategoricalHMM", {}, onward | {"emissionprob_": table}
 
 
 def run(case: str, name: str, settings: dict[str, Any], start: dict[str, Any], N: int) -> None:

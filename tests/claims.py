@@ -6,6 +6,7 @@ Each function is named for a chapter, and takes that notebook's variables.
 import numpy as np
 from pytest import approx
 
+from mlbook.hmm import GaussianHMM
 from mlbook.svm import SVC, SVR
 
 
@@ -38,3 +39,38 @@ def svm(nb):
     everything, some, nothing = (len(tube.support_) for tube in tubes)
     assert everything == 80 and some < 40 and nothing == 0
     assert set(nb.heaviest.index[:2]) == {"TATAA", "ATAAT"}
+
+
+def hmm(nb):
+    assert nb.joint([1, 0, 2]) == approx(0.00504)
+    assert nb.alpha.sum(axis=1) == approx([0.54, 0.248, 0.130], abs=0.0005)
+    assert (nb.alpha * nb.beta).sum(axis=1) == approx(0.130218) and nb.beta[1, 0] == approx(0.54)
+    assert np.count_nonzero(nb.naive) == approx(1100, abs=50)
+
+    def decodings(stay):
+        model = nb.machine(stay, 0.7)
+        X, truth = model.sample(5000, random_state=0)
+        by_step = model.filter_proba(X).argmax(1), model.predict_proba(X).argmax(1)
+        return truth, np.array([X[:, 0] > 0.5, *by_step, model.predict(X)])
+
+    truth, paths = decodings(0.95)
+    alone, filtered, smoothed, viterbi = (paths == truth).mean(axis=1)
+    assert alone < filtered < viterbi < smoothed < viterbi + 0.02
+    assert np.count_nonzero(np.diff(paths), axis=1).argmin() == 3
+    assert len(np.unique(decodings(0.5)[1], axis=0)) == 1
+
+    ends = np.array([model.log_likelihood_ for model in nb.ends])
+    assert list(np.flatnonzero(abs(ends + 349.6) > 0.1)) == [7, 8] and ends.argmin() == 8
+    plateau = nb.ends[0].monitor_.history
+    assert plateau[20] - plateau[15] < 1 and ends[0] - plateau[20] > 50
+
+    assert nb.Ks[np.argmax([model.score(nb.X_held) for model in nb.models])] == 3
+    assert nb.Ks[np.argmin([model.bic(nb.X_fit) for model in nb.models])] == 3
+    bics = {
+        kind: GaussianHMM(3, covariance_type=kind, n_iter=500, random_state=0)
+        .fit(nb.X_sheared)
+        .bic(nb.X_sheared)
+        for kind in ("spherical", "diag", "tied", "full")
+    }
+    assert sorted(bics, key=bics.get)[:2] == ["tied", "full"]
+    assert 0 < np.argmin([nb.bits_with(s) for s in nb.pseudocounts]) < len(nb.pseudocounts) - 1

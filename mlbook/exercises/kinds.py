@@ -166,7 +166,8 @@ class Function(Exercise):
 
 
 def _call(function: Callable[..., Any], case: Mapping[str, Any]) -> Any:
-    return function(*copy.deepcopy(list(case.values())))  # it may work in place
+    with np.errstate(all="ignore"):  # the verdict shows any NaN or infinity that results
+        return function(*copy.deepcopy(list(case.values())))  # it may work in place
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -3,26 +3,39 @@
 from typing import Any
 
 import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from mlbook.arrays import Flags, Floats
+from mlbook.arrays import Flags, Floats, Indices
 from mlbook.validation import is_plain, unwrap
 
 
-def check_observations(X: Any) -> Floats:
+def _as_table(X: Any) -> NDArray[Any]:
     """One row for each step. A flat sequence is taken as one column."""
     X = unwrap(X)
-    if not (is_plain(X, 1, "fiub") or is_plain(X, 2, "fiub")):
+    if not (is_plain(X, 2, "fiub") or is_plain(X, 1, "fiub")):
         X = check_array(X, ensure_2d=False, dtype=np.float64, input_name="X")
-    return np.ascontiguousarray(X.reshape(len(X), -1), dtype=np.float64)
+    return X.reshape(len(X), -1)
 
 
-def check_whole(X: Floats, what: str) -> None:
-    if X.min() < 0 or (np.floor(X) != X).any():
-        row, column = np.argwhere((X < 0) | (np.floor(X) != X))[0]
-        raise ValueError(
-            f"X holds {X[row, column]:g} in row {row}, but {what} are 0, 1, 2 and so on."
-        )
+def check_reals(X: Any) -> Floats:
+    X = np.ascontiguousarray(_as_table(X), dtype=np.float64)
+    if max(X.max(), -X.min()) > 1e140:
+        raise ValueError("X holds numbers too large to square. Scale it.")
+    return X
+
+
+def check_whole(X: Any, what: str) -> Indices:
+    X = _as_table(X)
+    if X.dtype.kind != "i" or X.min() < 0:
+        bad = (X < 0) | (X > 2**53) | (np.floor(X) != X)
+        if bad.any():
+            row, column = np.argwhere(bad)[0]
+            raise ValueError(
+                f"X holds {X[row, column]:g} in row {row}, but {what} are 0, 1, 2 and so on."
+            )
+    return np.ascontiguousarray(X, dtype=np.intp)
 
 
 def check_lengths(lengths: Any, n_steps: int) -> Flags:
@@ -55,14 +68,23 @@ def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
 
 def check_probabilities(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
     array = check_numbers(name, value, shape)
-    if array.min() < 0:
-        raise ValueError(f"{name} holds {array.min():g}, but a probability cannot be negative.")
-    totals = array.reshape(-1, shape[-1]).sum(axis=1)
-    worst = np.abs(totals - 1).argmax()
-    if abs(totals[worst] - 1) > 1e-5:
-        where = f"Row {worst} of {name}" if array.ndim == 2 else name
-        raise ValueError(f"{where} must add up to 1, but adds up to {totals[worst]:g}.")
+    lowest, row, total = _worst_of(array.reshape(-1, shape[-1]))
+    if lowest < 0:
+        raise ValueError(f"{name} holds {lowest:g}, but a probability cannot be negative.")
+    if abs(total - 1) > 1e-5:
+        where = f"Row {row} of {name}" if array.ndim == 2 else name
+        raise ValueError(f"{where} must add up to 1, but adds up to {total:g}.")
     return array
+
+
+@njit(cache=True)
+def _worst_of(table: Floats) -> tuple[float, int, float]:
+    """The lowest entry, and the row whose total is farthest from 1, with that total."""
+    worst = 0
+    for j in range(len(table)):
+        if abs(table[j].sum() - 1) > abs(table[worst].sum() - 1):
+            worst = j
+    return table.min(), worst, table[worst].sum()
 
 
 def check_rows(

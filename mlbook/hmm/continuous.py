@@ -7,7 +7,7 @@ from numpy.random import RandomState
 
 from mlbook.arrays import Floats, Indices
 from mlbook.hmm import normal
-from mlbook.hmm.checks import check_probabilities, check_rows
+from mlbook.hmm.checks import check_probabilities, check_reals, check_rows
 from mlbook.hmm.em import Theta, normalise, weighted_means
 from mlbook.hmm.inference import log
 from mlbook.hmm.learner import Learner
@@ -31,7 +31,7 @@ class _Gaussians(Learner):
 
     def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
         means = theta["means_"]
-        if "means_" in self._names("params"):
+        if self.params is None or "m" in self.params:
             means = weighted_means(X, gamma, means.reshape(-1, X.shape[1])).reshape(means.shape)
         covars = normal.covariances(X, gamma, means, theta["covars_"], self.covariance_type)
         return {"means_": means, "covars_": covars}
@@ -54,11 +54,8 @@ class _Gaussians(Learner):
         return means.reshape(-1, D)[states] + noise
 
     def _check_data(self, X: Any) -> Floats:
-        X = super()._check_data(X)
         check_choice("covariance_type", self.covariance_type, normal.KINDS)
-        if max(X.max(), -X.min()) > 1e140:
-            raise ValueError("X holds numbers too large to square. Scale it.")
-        return X
+        return check_reals(X)
 
     def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
         check_choice("covariance_type", self.covariance_type, normal.KINDS)
@@ -170,7 +167,7 @@ class GMMHMM(_Gaussians):
         # Each state hands on its γ to its Gaussians, which are then fitted as states would be.
         shared = (gamma[:, :, None] * self._mixtures(theta, X)[1]).reshape(len(X), -1)
         counts = (np.ones(len(X)) @ shared).reshape(self._layout)
-        weights = normalise(counts, theta["weights_"], self.pseudocount)
+        weights = normalise(counts, theta["weights_"], float(self.pseudocount))
         return super()._m_step(theta, X, shared) | {"weights_": weights}
 
     def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:

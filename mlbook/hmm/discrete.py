@@ -7,8 +7,8 @@ from numpy.random import RandomState
 from scipy.special import gammaln
 
 from mlbook.arrays import Floats, Indices
-from mlbook.hmm.checks import check_observations, check_probabilities, check_rows, check_whole
-from mlbook.hmm.em import Theta, normalise, weighted_means
+from mlbook.hmm.checks import check_probabilities, check_rows, check_whole
+from mlbook.hmm.em import Theta, normalise, symbol_counts, weighted_means
 from mlbook.hmm.inference import log
 from mlbook.hmm.learner import Learner
 from mlbook.hmm.sampling import choose
@@ -52,15 +52,15 @@ class CategoricalHMM(Learner):
         )
         self.n_features = n_features
 
-    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
-        return log(theta["emissionprob_"].T.copy()).take(X[:, 0].astype(np.intp), axis=0)
+    def _log_likelihoods(self, theta: Theta, X: Indices) -> Floats:
+        return log(theta["emissionprob_"].T.take(X[:, 0], axis=0))
 
-    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
-        old, symbols = theta["emissionprob_"], X[:, 0].astype(np.intp)
-        counts: Any = np.array([np.bincount(symbols, weights, old.shape[1]) for weights in gamma.T])
-        return {"emissionprob_": normalise(counts, old, self.pseudocount)}
+    def _m_step(self, theta: Theta, X: Indices, gamma: Floats) -> Theta:
+        old = theta["emissionprob_"]
+        counts = symbol_counts(X.ravel(), gamma, old.shape[1])
+        return {"emissionprob_": normalise(counts, old, float(self.pseudocount))}
 
-    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+    def _start(self, name: str, X: Indices, rng: RandomState, restart: bool) -> Floats:
         size = int(X.max()) + 1 if self.n_features is None else self.n_features
         if size > MAX_SYMBOLS:
             raise ValueError(
@@ -71,21 +71,20 @@ class CategoricalHMM(Learner):
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Indices:
         return choose(theta["emissionprob_"], states, rng.random_sample(len(states)))[:, None]
 
-    def _check_data(self, X: Any) -> Floats:
+    def _check_data(self, X: Any) -> Indices:
         if self.n_features is not None:
             check_integer("n_features", self.n_features, at_least=1)
-        X = check_observations(X)
+        X = check_whole(X, "symbols")
         if X.shape[1] != 1:
             raise ValueError(f"X must be one column of symbols; got shape {X.shape}.")
-        check_whole(X, "symbols")
         return X
 
-    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+    def _check_emission(self, given: dict[str, Any], X: Indices | None) -> Theta:
         table = check_rows("emissionprob_", given, (self.n_components,), self.n_features)
         size = table.shape[1]
         if X is not None and X.max() >= size:
             raise ValueError(
-                f"X holds the symbol {X.max():g} in row {X.argmax()}, but the alphabet is 0 to "
+                f"X holds the symbol {X.max()} in row {X.argmax()}, but the alphabet is 0 to "
                 f"{size - 1}. To fit a larger one, set n_features."
             )
         return {"emissionprob_": check_probabilities("emissionprob_", table, table.shape)}
@@ -97,29 +96,31 @@ class PoissonHMM(Learner):
     LETTERS: ClassVar = {"s": "startprob_", "t": "transmat_", "l": "lambdas_"}
     lambdas_: Floats
 
-    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+    def _log_likelihoods(self, theta: Theta, X: Indices) -> Floats:
         rates = theta["lambdas_"]
         log_e = X @ np.log(np.where(rates > 0, rates, 1)).T - rates.sum(axis=1)
         if rates.min() == 0:
             log_e[(X > 0) @ (rates == 0).T] = -np.inf
         return log_e - gammaln(X + 1).sum(axis=1, keepdims=True)
 
-    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
-        return {"lambdas_": np.maximum(weighted_means(X, gamma, theta["lambdas_"]), 0)}
+    def _m_step(self, theta: Theta, X: Indices, gamma: Floats) -> Theta:
+        return {
+            "lambdas_": np.maximum(weighted_means(X.astype(float), gamma, theta["lambdas_"]), 0)
+        }
 
-    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+    def _start(self, name: str, X: Indices, rng: RandomState, restart: bool) -> Floats:
         # A little of the overall mean, because EM could never move a rate away from zero.
-        return 0.95 * centres(X, self.n_components, rng, restart).clip(0) + 0.05 * X.mean(axis=0)
+        return 0.95 * centres(X.astype(float), self.n_components, rng, restart).clip(
+            0
+        ) + 0.05 * X.mean(axis=0)
 
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Indices:
         return rng.poisson(theta["lambdas_"][states])
 
-    def _check_data(self, X: Any) -> Floats:
-        X = check_observations(X)
-        check_whole(X, "counts")
-        return X
+    def _check_data(self, X: Any) -> Indices:
+        return check_whole(X, "counts")
 
-    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+    def _check_emission(self, given: dict[str, Any], X: Indices | None) -> Theta:
         rates = check_rows(
             "lambdas_", given, (self.n_components,), None if X is None else X.shape[1]
         )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from numba import njit
 
-from mlbook.arrays import Flags, Floats
+from mlbook.arrays import Floats, Indices
 from mlbook.hmm.inference import Posterior, Trellis
 
 # The parameters, by the names of their attributes: "startprob_", "transmat_", "means_" and so on.
@@ -42,26 +43,46 @@ def baum_welch(
         converged = len(objectives) > 1 and objectives[-1] - objectives[-2] < tol
 
 
+@njit(cache=True)
 def normalise(counts: Floats, old: Floats, pseudocount: float) -> Floats:
     """Counts as probabilities, row by row. Zeros stay zero, and a row with no counts stays put."""
-    counts = np.where(old > 0, counts + pseudocount, 0.0)
-    totals = counts.sum(axis=-1, keepdims=True)
-    return np.divide(counts, totals, out=old.copy(), where=totals > 0)
+    new = np.where(old > 0, counts + pseudocount, 0.0)
+    for j in range(len(new)):
+        total = new[j].sum()
+        for k in range(new.shape[1]):
+            new[j, k] = new[j, k] / total if total > 0 else old[j, k]
+    return new
 
 
-def chain_m_step(theta: Theta, posterior: Posterior, first: Flags, pseudocount: float) -> Theta:
-    starts = posterior.gamma[first].sum(axis=0)
+def chain_m_step(theta: Theta, posterior: Posterior, starts: Indices, pseudocount: float) -> Theta:
+    """π from γ at the first step of each sequence, and A from the expected moves."""
+    firsts = posterior.gamma.take(starts, axis=0).sum(axis=0, keepdims=True)
     return {
-        "startprob_": normalise(starts, theta["startprob_"], pseudocount),
+        "startprob_": normalise(firsts, theta["startprob_"][None], pseudocount)[0],
         "transmat_": normalise(posterior.transitions, theta["transmat_"], pseudocount),
     }
 
 
+@njit(cache=True)
+def symbol_counts(symbols: Indices, gamma: Floats, n_symbols: int) -> Floats:
+    """Σₙ γₙ(k) over the steps that show symbol v: how often state k is expected to emit it."""
+    counts = np.zeros((gamma.shape[1], n_symbols))
+    for n in range(len(symbols)):
+        for k in range(gamma.shape[1]):
+            counts[k, symbols[n]] += gamma[n, k]
+    return counts
+
+
+@njit(cache=True)
 def weighted_means(X: Floats, gamma: Floats, old: Floats) -> Floats:
     """Σₙ γₙ(k) xₙ / Σₙ γₙ(k) for each state k. One that is never visited keeps its old mean."""
-    visits = np.ones(len(X)) @ gamma
-    seen = visits > 0
-    means = old.copy()
-    # Measuring from a point of the data keeps the digits that a distant origin would take.
-    means[seen] = X[0] + (gamma.T @ (X - X[0]))[seen] / visits[seen, None]
+    offsets = np.empty_like(X)  # from the first row: a distant origin would cost digits
+    for n in range(len(X)):
+        for d in range(X.shape[1]):
+            offsets[n, d] = X[n, d] - X[0, d]
+    means, totals, visits = old.copy(), gamma.T @ offsets, np.ones(len(X)) @ gamma
+    for k in range(len(means)):
+        if visits[k] > 0:
+            for d in range(X.shape[1]):
+                means[k, d] = X[0, d] + totals[k, d] / visits[k]
     return means

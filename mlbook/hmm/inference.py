@@ -5,6 +5,7 @@ With zeros in A, later evidence may call for that very state. So their result is
 nothing that underflowed can have mattered, and otherwise the work is done in logarithms.
 """
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.exponential import exp_in_place
 from mlbook.hmm import logspace, scaled
 from mlbook.hmm.checks import check_lengths, check_probabilities
 
@@ -24,25 +26,53 @@ class Posterior(NamedTuple):
     transitions: Floats  # (K, K): Σₙ ξₙ(j, k)
 
 
-def log(probabilities: Any) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(probabilities)
+class Scaled(NamedTuple):
+    e: Floats
+    alpha: Floats
+    beta: Floats
+    c: Floats
+    log_likelihood: float
+
+
+@njit(cache=True)
+def log(probabilities: Floats) -> Floats:
+    """np.log, without its warning about the −∞ that a zero rightly gives."""
+    return np.log(probabilities)
 
 
 class Trellis:
-    """A chain (π, A) with the log-likelihoods of some observations. Each pass runs when needed."""
+    """A chain (π, A) with the log-likelihoods of some observations. Each pass runs when needed.
 
-    def __init__(self, pi: Floats, A: Floats, log_e: Floats, first: Flags) -> None:
-        self.pi, self.A, self.log_e, self.first = pi, A, np.ascontiguousarray(log_e), first
+    If observations repeat, `table` may hold each once, and `rows` say which is seen at each step.
+    """
+
+    def __init__(
+        self, pi: Floats, A: Floats, table: Floats, first: Flags, rows: Indices | None = None
+    ) -> None:
+        self.pi, self.A, self.first = pi, A, first
+        self.table, self.rows = np.ascontiguousarray(table), rows
 
     @cached_property
-    def _scaled(self) -> tuple[Floats, Floats, Floats, float] | None:
-        """e, α̂, c and log p(x), unless scaling is not safe here."""
-        e, log_factor = _exp_rows(self.log_e)
-        alpha, c = scaled.forward(self.pi, self.A, e, self.first)
-        if c.min() > SAFE and (self.A.min() > SAFE or (alpha @ self.A).min() > SAFE):
-            return e, alpha, c, float(np.log(c).sum()) + log_factor
-        return None
+    def log_e(self) -> Floats:
+        return self.table if self.rows is None else self.table.take(self.rows, axis=0, mode="clip")
+
+    @cached_property
+    def _scaled(self) -> Scaled | None:
+        """The scaled forward pass, unless it is not safe here."""
+        # One block of memory: three would be handed back to the system, and cost as much again.
+        space = np.empty((3, len(self.first), len(self.A)))
+        e, alpha = space[0], space[1]
+        # Each row of e is divided by its largest entry. That cancels in α̂, β̂, γ and ξ.
+        if self.rows is None:
+            tops = _subtract_tops(self.table, e)
+            exp_in_place(e, 1.0, -700.0)
+        else:
+            small = np.empty_like(self.table)
+            tops = _subtract_tops(self.table, small).take(self.rows, mode="clip")
+            exp_in_place(small, 1.0, -700.0).take(self.rows, axis=0, out=e, mode="clip")
+        c = scaled.forward(self.pi, self.A, e, self.first, alpha)
+        log_likelihood = _safe_log_likelihood(self.A, alpha, c, tops)
+        return None if math.isnan(log_likelihood) else Scaled(e, alpha, space[2], c, log_likelihood)
 
     @cached_property
     def _logs(self) -> tuple[Floats, Floats]:
@@ -58,15 +88,15 @@ class Trellis:
         return (self.log_e - log_c[:, None]) + log_predicted
 
     def log_likelihood(self) -> float:
-        return self._scaled[3] if self._scaled else float(self._logs[1].sum())
+        return self._scaled.log_likelihood if self._scaled else float(self._logs[1].sum())
 
     def filtered(self) -> Floats:
-        return self._scaled[1] if self._scaled else np.exp(self._log_filtered())
+        return self._scaled.alpha.copy() if self._scaled else np.exp(self._log_filtered())
 
     def posterior(self) -> Posterior:
         if self._scaled:
-            e, alpha, c, _ = self._scaled
-            beta = scaled.backward(self.A, e, c, self.first)
+            e, alpha, beta, c, _ = self._scaled
+            scaled.backward(self.A, e, c, self.first, beta)
             transitions = scaled.transition_counts(alpha, beta, self.A, e, c, self.first)
             return Posterior(alpha * beta, transitions)
         total = np.zeros((1, *self.A.shape))
@@ -93,17 +123,32 @@ class Trellis:
 
 
 @njit(cache=True)
-def _exp_rows(log_e: Floats) -> tuple[Floats, float]:
-    """exp(log_e) with each row divided by its largest entry, and the log of all those divisors."""
-    e, log_factor = np.empty_like(log_e), 0.0
-    for n in range(len(e)):
+def _subtract_tops(log_e: Floats, out: Floats) -> Floats:
+    tops = np.empty(len(log_e))
+    for n in range(len(log_e)):
         top = -np.inf
-        for k in range(e.shape[1]):
+        for k in range(log_e.shape[1]):
             top = max(top, log_e[n, k])
-        for k in range(e.shape[1]):
-            e[n, k] = np.exp(log_e[n, k] - top)
-        log_factor += top
-    return e, log_factor
+        for k in range(log_e.shape[1]):
+            out[n, k] = log_e[n, k] - top
+        tops[n] = top
+    return tops
+
+
+@njit(cache=True)
+def _safe_log_likelihood(A: Floats, alpha: Floats, c: Floats, tops: Floats) -> float:
+    """Σₙ log cₙ, with the divisors of e put back; or NaN if the pass cannot be trusted."""
+    if A.min() < SAFE and (alpha @ A).min() < SAFE:
+        return np.nan
+    total, product = 0.0, 1.0
+    for n in range(len(c)):
+        if not c[n] > SAFE:
+            return np.nan
+        total += tops[n]
+        product *= c[n]
+        if product < SAFE:  # a logarithm now and then is cheaper than one at each step
+            total, product = total + np.log(product), 1.0
+    return total + np.log(product)
 
 
 def forward(pi: Any, A: Any, log_e: Any) -> Floats:

@@ -1,6 +1,5 @@
 """Fitting: choose where EM starts, run it, and keep the best result."""
 
-import copy
 import math
 import warnings
 from abc import abstractmethod
@@ -17,7 +16,7 @@ from mlbook.hmm import em
 from mlbook.hmm.checks import check_lengths
 from mlbook.hmm.em import Theta
 from mlbook.hmm.inference import Posterior, Trellis
-from mlbook.hmm.model import PROBABILITIES, Model
+from mlbook.hmm.model import PROBABILITIES, Model, Observations
 from mlbook.validation import check_integer, check_number
 
 
@@ -55,11 +54,11 @@ class Learner(Model):
         self.random_state = random_state
 
     @abstractmethod
-    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
+    def _m_step(self, theta: Theta, X: Observations, gamma: Floats) -> Theta:
         """The emission's new parameters."""
 
     @abstractmethod
-    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+    def _start(self, name: str, X: Observations, rng: RandomState, restart: bool) -> Floats:
         """A first guess at one of the emission's parameters."""
 
     def fit(self, X: Any, lengths: Any = None) -> Self:
@@ -94,7 +93,7 @@ class Learner(Model):
         for name in self.LETTERS.values():
             if name not in self.__dict__:
                 by_hand.pop(name, None)
-            elif not np.array_equal(self.__dict__[name], learnt.get(name, [])):
+            elif name not in learnt or not np.array_equal(self.__dict__[name], learnt[name]):
                 by_hand[name] = self.__dict__[name]
         return by_hand
 
@@ -102,23 +101,24 @@ class Learner(Model):
         kept = set(self.LETTERS.values()) - set(self._names("init_params"))
         return {name: value for name, value in self.__dict__.items() if name in kept}
 
-    def _complete(self, given: dict[str, Any], X: Floats, rng: RandomState, restart: bool) -> Theta:
-        K = self.n_components
-        start = {
-            "startprob_": np.full(K, 1 / K),
-            "transmat_": rng.dirichlet(np.full(K, 2), K),
-            **given,
-        }
+    def _complete(
+        self, given: dict[str, Any], X: Observations, rng: RandomState, restart: bool
+    ) -> Theta:
+        K, start = self.n_components, dict(given)
+        if "startprob_" not in start:
+            start["startprob_"] = np.full(K, 1 / K)
+        if "transmat_" not in start:
+            start["transmat_"] = rng.dirichlet(np.full(K, 2), K)
         for name in self.LETTERS.values():
             if name not in start:
                 start[name] = self._start(name, X, rng, restart)
         return self._theta(start, X)
 
-    def _run(self, start: Theta, X: Floats, first: Flags) -> em.Run:
-        learnt = self._names("params")
+    def _run(self, start: Theta, X: Observations, first: Flags) -> em.Run:
+        learnt, starts = self._names("params"), np.flatnonzero(first)
 
         def m_step(theta: Theta, posterior: Posterior) -> Theta:
-            new = em.chain_m_step(theta, posterior, first, self.pseudocount)
+            new = em.chain_m_step(theta, posterior, starts, float(self.pseudocount))
             new |= self._m_step(theta, X, posterior.gamma)
             return theta | {name: new[name] for name in learnt}
 
@@ -141,6 +141,6 @@ class Learner(Model):
             snapshot.__dict__.update(settings, **theta, log_likelihood_=score)
             self.history_.append(snapshot)
         self._learnt, self._by_hand = run.thetas[-1], by_hand
-        self.__dict__.update(copy.deepcopy(self._learnt))
+        self.__dict__.update({name: value.copy() for name, value in self._learnt.items()})
         self.log_likelihood_ = run.log_likelihoods[-1]
         self.monitor_ = Monitor(run.log_likelihoods[:-1], len(run.thetas) - 1, run.converged)

@@ -13,23 +13,25 @@ from mlbook.arrays import Flags, Floats, Indices
 def viterbi(log_pi: Floats, log_A: Floats, log_e: Floats, first: Flags) -> tuple[float, Indices]:
     """The likeliest path of states, after its log p(x, z)."""
     N, K = log_e.shape
-    omega, came_from = np.empty((N, K)), np.empty((N, K), np.int32)
+    omega, before = np.empty(K), np.empty(K)
+    came_from, path = np.empty((N, K), np.int32), np.empty(N, np.intp)
+    log_p = 0.0
     for n in range(N):
         for k in range(K):
             best, source = log_pi[k] if first[n] else -np.inf, 0
             if not first[n]:
                 for j in range(K):
-                    if omega[n - 1, j] + log_A[j, k] > best:
-                        best, source = omega[n - 1, j] + log_A[j, k], j
-            omega[n, k], came_from[n, k] = best + log_e[n, k], source
-
-    log_p, path = 0.0, np.empty(N, np.intp)
-    for n in range(N - 1, -1, -1):
+                    if before[j] + log_A[j, k] > best:
+                        best, source = before[j] + log_A[j, k], j
+            omega[k], came_from[n, k] = best + log_e[n, k], source
+        for k in range(K):
+            before[k] = omega[k]
         if n == N - 1 or first[n + 1]:  # the end of a sequence
-            path[n] = np.argmax(omega[n])
-            log_p += omega[n, path[n]]
-        else:
-            path[n] = came_from[n + 1, path[n + 1]]
+            path[n] = np.argmax(omega)
+            log_p += omega[path[n]]
+    for n in range(N - 1, 0, -1):
+        if not first[n]:
+            path[n - 1] = came_from[n, path[n]]
     return log_p, path
 
 

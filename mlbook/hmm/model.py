@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
+import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
@@ -11,11 +12,13 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.hmm.checks import check_lengths, check_observations, check_probabilities
+from mlbook.hmm.checks import check_lengths, check_probabilities
 from mlbook.hmm.em import Theta
 from mlbook.hmm.inference import Trellis
 from mlbook.hmm.sampling import walk
 from mlbook.validation import check_choice, check_integer
+
+Observations: TypeAlias = NDArray[Any]
 
 PROBABILITIES = ("startprob_", "transmat_", "emissionprob_", "weights_")
 
@@ -32,7 +35,7 @@ class Model(BaseEstimator, ABC):
     # What an emission supplies.
 
     @abstractmethod
-    def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
+    def _log_likelihoods(self, theta: Theta, X: Observations) -> Floats:
         """log p(xₙ | zₙ = k), of shape (N, K)."""
 
     @abstractmethod
@@ -40,11 +43,12 @@ class Model(BaseEstimator, ABC):
         """One observation from each of the states."""
 
     @abstractmethod
-    def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
+    def _check_emission(self, given: dict[str, Any], X: Observations | None) -> Theta:
         """The emission's parameters as arrays, held against each other and against X."""
 
-    def _check_data(self, X: Any) -> Floats:
-        return check_observations(X)
+    @abstractmethod
+    def _check_data(self, X: Any) -> Observations:
+        """X with one row for each step: whole numbers for a discrete emission, or else floats."""
 
     def _free_parameters(self, name: str, value: Floats) -> int:
         return value.size - (value.size // value.shape[-1] if name in PROBABILITIES else 0)
@@ -107,7 +111,7 @@ class Model(BaseEstimator, ABC):
             )
         return [name for letter, name in self.LETTERS.items() if letter in letters]
 
-    def _theta(self, given: dict[str, Any], X: Floats | None) -> Theta:
+    def _theta(self, given: dict[str, Any], X: Observations | None) -> Theta:
         missing = [name for name in self.LETTERS.values() if name not in given]
         if missing:
             raise NotFittedError(f"The model has no {', '.join(missing)}: call fit, or set them.")
@@ -122,9 +126,12 @@ class Model(BaseEstimator, ABC):
         X = self._check_data(X)
         return self._e_step(self._theta(self.__dict__, X), X, check_lengths(lengths, len(X)))
 
-    def _e_step(self, theta: Theta, X: Floats, first: Flags) -> Trellis:
-        log_e = self._log_likelihoods(theta, X)
-        return Trellis(theta["startprob_"], theta["transmat_"], log_e, first)
+    def _e_step(self, theta: Theta, X: Observations, first: Flags) -> Trellis:
+        rows = None
+        if X.dtype == np.intp and X.shape[1] == 1 and (largest := X.max()) < len(X):
+            X, rows = np.arange(largest + 1)[:, None], X[:, 0]  # work out each value just once
+        table = self._log_likelihoods(theta, X)
+        return Trellis(theta["startprob_"], theta["transmat_"], table, first, rows)
 
     def __sklearn_is_fitted__(self) -> bool:
         return all(name in self.__dict__ for name in self.LETTERS.values())

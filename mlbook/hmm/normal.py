@@ -71,9 +71,7 @@ def log_densities(X: Floats, means: Floats, covars: Floats, kind: str) -> Floats
     D = X.shape[1]
     centres = means.reshape(-1, D)
     if kind in ("spherical", "diag"):
-        variances = covars.reshape(len(centres), -1) * np.ones(D)
-        log_peaks = -0.5 * np.log(2 * np.pi * variances).sum(axis=1)
-        return _diagonal_log_densities(X, centres, 0.5 / variances, log_peaks)
+        return _diagonal_log_densities(X, centres, _by_column(covars, kind, D))
     # With Σ = LLᵀ, the exponent is −½‖L⁻¹(x − μ)‖², and √det Σ is the product of L's diagonal.
     L = np.linalg.cholesky(as_matrices(covars, kind, means.shape).reshape(-1, D, D))
     log_peaks = -np.log(np.sqrt(2 * np.pi) * L.diagonal(axis1=1, axis2=2)).sum(axis=1)
@@ -85,36 +83,36 @@ def log_densities(X: Floats, means: Floats, covars: Floats, kind: str) -> Floats
 
 
 def covariances(X: Floats, gamma: Floats, means: Floats, old: Floats, kind: str) -> Floats:
-    """Σₙ γₙ(k) (xₙ − μₖ)(xₙ − μₖ)ᵀ / Σₙ γₙ(k), or as much of that as `kind` keeps."""
+    """Σₙ γₙ(k) (xₙ − μₖ)(xₙ − μₖ)ᵀ / Σₙ γₙ(k), or as much of that as `kind` keeps.
+
+    They are the likeliest ones that respect the floor, so EM still never goes downhill.
+    """
     *leading, D = means.shape
-    centres, visits = means.reshape(-1, D), (np.ones(len(X)) @ gamma).reshape(leading)
+    centres = means.reshape(-1, D)
     if kind in ("spherical", "diag"):
-        scatter = _diagonal_scatter(X, gamma, centres).reshape(means.shape)
-    else:
-        columns = X.T.copy()
-        misses = (columns - centre[:, None] for centre in centres)
-        scatter = np.array([(d * w) @ d.T for d, w in zip(misses, gamma.T.copy(), strict=True)])
-        scatter = scatter.reshape(*leading, D, D)
-    if kind == "spherical":
-        scatter = scatter.mean(axis=-1)
-    elif kind == "tied":
-        scatter, visits = scatter.sum(axis=-3), visits.sum(axis=-1)
-    visits = np.reshape(visits, visits.shape + (1,) * (scatter.ndim - visits.ndim))
-    return _with_floor(np.divide(scatter, visits, out=old.copy(), where=visits > 0), kind, X)
+        variances = _variances(X, gamma, centres, _by_column(old, kind, D)).reshape(means.shape)
+        if kind == "diag":
+            return np.maximum(variances, _floors(X, False))
+        return np.maximum(variances.sum(axis=-1) / D, _floors(X, True)[0])
 
-
-def _with_floor(covars: Floats, kind: str, X: Floats) -> Floats:
-    """The likeliest covariances that respect the floor, so that EM still never goes downhill."""
-    variances = _column_variances(X)
-    if kind == "spherical":
-        return np.maximum(covars, FLOOR * (variances.mean() or 1.0))
-    variances[variances == 0] = 1  # a constant column has no scale of its own
-    if kind == "diag":
-        return np.maximum(covars, FLOOR * variances)
-    units = np.outer(np.sqrt(variances), np.sqrt(variances))
+    columns, weights = X.T.copy(), gamma.T.copy()
+    misses = (columns - centre[:, None] for centre in centres)
+    scatter = np.array([(d * w) @ d.T for d, w in zip(misses, weights, strict=True)])
+    scatter, visits = scatter.reshape(*leading, D, D), weights.sum(axis=1).reshape(*leading, 1, 1)
+    if kind == "tied":
+        scatter, visits = scatter.sum(axis=-3), visits.sum(axis=-3)
+    covars = np.divide(scatter, visits, out=old.copy(), where=visits > 0)
+    # In units of the floor, raise each eigenvalue that is below 1.
+    unit = np.sqrt(_floors(X, False))
+    units = unit[:, None] * unit
     values, vectors = np.linalg.eigh(covars / units)
-    lifted = covars + units * ((vectors * np.maximum(FLOOR - values, 0)[..., None, :]) @ vectors.mT)
-    return (lifted + lifted.mT) / 2
+    if values.min() < 1:
+        covars += units * ((vectors * np.maximum(1 - values, 0)[..., None, :]) @ vectors.mT)
+    return (covars + covars.mT) / 2
+
+
+def _by_column(covars: Floats, kind: str, D: int) -> Floats:
+    return (covars.repeat(D) if kind == "spherical" else covars).reshape(-1, D)
 
 
 @njit(cache=True)
@@ -137,34 +135,42 @@ def mix(log_densities: Floats, log_weights: Floats) -> tuple[Floats, Floats]:
     return log_p, shares
 
 
-@njit(cache=True)
-def _diagonal_log_densities(X: Floats, means: Floats, weights: Floats, log_peaks: Floats) -> Floats:
-    log_p = np.empty((len(X), len(means)))
+@njit(cache=True, fastmath={"reassoc", "contract"})
+def _diagonal_log_densities(X: Floats, means: Floats, variances: Floats) -> Floats:
+    log_p, halves = np.empty((len(X), len(means))), 0.5 / variances
+    log_peaks = np.array([-0.5 * np.log(2 * np.pi * row).sum() for row in variances])
     for n in range(len(X)):
         for k in range(len(means)):
             total = log_peaks[k]
             for d in range(X.shape[1]):
-                total -= weights[k, d] * (X[n, d] - means[k, d]) ** 2
+                total -= halves[k, d] * (X[n, d] - means[k, d]) ** 2
             log_p[n, k] = total
     return log_p
 
 
 @njit(cache=True)
-def _diagonal_scatter(X: Floats, gamma: Floats, means: Floats) -> Floats:
-    scatter = np.zeros_like(means)
+def _variances(X: Floats, gamma: Floats, means: Floats, old: Floats) -> Floats:
+    variances, totals, visits = old.copy(), np.zeros_like(means), np.zeros(len(means))
     for n in range(len(X)):
         for k in range(len(means)):
+            visits[k] += gamma[n, k]
             for d in range(X.shape[1]):
-                scatter[k, d] += gamma[n, k] * (X[n, d] - means[k, d]) ** 2
-    return scatter
+                totals[k, d] += gamma[n, k] * (X[n, d] - means[k, d]) ** 2
+    for k in range(len(visits)):
+        if visits[k] > 0:
+            variances[k] = totals[k] / visits[k]
+    return variances
 
 
 @njit(cache=True)
-def _column_variances(X: Floats) -> Floats:
-    """In one pass, from the first row as origin: a constant column gives exactly zero."""
+def _floors(X: Floats, pooled: bool) -> Floats:
+    """The least variance allowed in each column. A constant column has no scale, so it gets 1."""
     sums, squares = np.zeros(X.shape[1]), np.zeros(X.shape[1])
     for n in range(len(X)):
-        for d in range(X.shape[1]):
+        for d in range(X.shape[1]):  # from the first row, so that a constant gives exactly zero
             sums[d] += X[n, d] - X[0, d]
             squares[d] += (X[n, d] - X[0, d]) ** 2
-    return squares / len(X) - (sums / len(X)) ** 2
+    variances = squares / len(X) - (sums / len(X)) ** 2
+    if pooled:
+        variances[:] = variances.mean()
+    return FLOOR * np.where(variances > 0, variances, 1.0)

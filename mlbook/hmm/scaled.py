@@ -14,10 +14,10 @@ from mlbook.arrays import Flags, Floats
 
 
 @njit(cache=True, error_model="numpy")
-def forward(pi: Floats, A: Floats, e: Floats, first: Flags) -> tuple[Floats, Floats]:
-    """α̂[n, k] = p(zₙ = k | x₁…xₙ), and c[n] = p(xₙ | x₁…xₙ₋₁)."""
+def forward(pi: Floats, A: Floats, e: Floats, first: Flags, alpha: Floats) -> Floats:
+    """Fills in α̂[n, k] = p(zₙ = k | x₁…xₙ), and returns c[n] = p(xₙ | x₁…xₙ₋₁)."""
     N, K = e.shape
-    alpha, c = np.empty((N, K)), np.empty(N)
+    c = np.empty(N)
     for n in range(N):
         total = 0.0
         for k in range(K):
@@ -32,22 +32,22 @@ def forward(pi: Floats, A: Floats, e: Floats, first: Flags) -> tuple[Floats, Flo
         c[n] = total
         for k in range(K):
             alpha[n, k] /= total
-    return alpha, c
+    return c
 
 
 @njit(cache=True, error_model="numpy")
-def backward(A: Floats, e: Floats, c: Floats, first: Flags) -> Floats:
-    """β̂[n, j] = p(xₙ₊₁… | zₙ = j) / p(xₙ₊₁… | x₁…xₙ)."""
+def backward(A: Floats, e: Floats, c: Floats, first: Flags, beta: Floats) -> None:
+    """Fills in β̂[n, j] = p(xₙ₊₁… | zₙ = j) / p(xₙ₊₁… | x₁…xₙ)."""
     N, K = e.shape
-    beta = np.ones((N, K))  # the last step of each sequence keeps its 1
-    for n in range(N - 2, -1, -1):
-        if not first[n + 1]:
+    for n in range(N - 1, -1, -1):
+        if n == N - 1 or first[n + 1]:  # the end of a sequence
+            beta[n] = 1.0
+        else:
             for j in range(K):
                 total = 0.0
                 for k in range(K):
                     total += A[j, k] * e[n + 1, k] * beta[n + 1, k]
                 beta[n, j] = total / c[n + 1]
-    return beta
 
 
 @njit(cache=True, error_model="numpy")
@@ -56,11 +56,9 @@ def transition_counts(
 ) -> Floats:
     """Σₙ ξₙ(j, k): the expected number of moves from j to k."""
     N, K = e.shape
-    counts = np.zeros((K, K))
-    for n in range(1, N):
-        if not first[n]:
-            for k in range(K):
-                ahead = e[n, k] * beta[n, k] / c[n]
-                for j in range(K):
-                    counts[j, k] += alpha[n - 1, j] * A[j, k] * ahead
-    return counts
+    ahead = np.empty((N, K))  # the factors of ξ that do not depend on j
+    for n in range(N):
+        scale = 0.0 if first[n] else 1 / c[n]  # no move leads into the start of a sequence
+        for k in range(K):
+            ahead[n, k] = e[n, k] * beta[n, k] * scale
+    return A * (alpha[:-1].T @ ahead[1:])

@@ -8,6 +8,16 @@ from mlbook.plots.classes import points, regions, rings
 from mlbook.plots.figures import figure
 from mlbook.plots.graphs import chains, show_graph
 from mlbook.plots.margins import duality, line, margin, multipliers, smo_step, street, tube
+from mlbook.plots.markov_graphs import chain_graphs, state_space_graph, transition_diagram
+from mlbook.plots.sequences import (
+    gaussian_states,
+    likelihood_climb,
+    series,
+    strips,
+    trellis,
+    trellis_filling,
+    trellis_path,
+)
 from mlbook.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from mlbook.plots.svm_diagrams import distance_to_line, dual_landscape, lagrange, lifted, slacks
 from mlbook.plots.tables import heatmap
@@ -19,23 +29,33 @@ __all__ = [
     "INK",
     "ORANGE",
     "PURPLE",
+    "chain_graphs",
     "chains",
     "distance_to_line",
     "dual_landscape",
     "duality",
     "figure",
+    "gaussian_states",
     "heatmap",
     "lagrange",
     "lifted",
+    "likelihood_climb",
     "line",
     "margin",
     "multipliers",
     "points",
     "regions",
     "rings",
+    "series",
     "show_graph",
     "slacks",
     "smo_step",
+    "state_space_graph",
     "street",
+    "strips",
+    "transition_diagram",
+    "trellis",
+    "trellis_filling",
+    "trellis_path",
     "tube",
 ]

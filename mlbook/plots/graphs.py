@@ -43,7 +43,8 @@ def _load_fonts_quietly() -> None:
 
 def render(graph: graphviz.Digraph, kind: str = "svg") -> bytes:
     _load_fonts_quietly()
-    return pygraphviz.AGraph(string=graph.source).draw(format=kind, prog="dot")
+    engine = graph.graph_attr.get("layout", "dot")
+    return pygraphviz.AGraph(string=graph.source).draw(format=kind, prog=engine)
 
 
 def show_graph(graph: graphviz.Digraph, description: str) -> None:

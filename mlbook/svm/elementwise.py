@@ -45,24 +45,6 @@ def _expand(products: Floats, a: Floats, b: Floats) -> Floats:
     return products
 
 
-@njit(cache=True, fastmath={"contract"})
-def decay(matrix: Floats, rate: float) -> Floats:
-    """exp(−rate × matrix) to within 1e-13, for entries that are not negative.
-
-    np.exp takes doubles one at a time on most laptops. eˣ = (e^(x/128))¹²⁸ needs only a short
-    Taylor series and seven squarings, which run several at a time.
-    """
-    values = matrix.reshape(-1)
-    for k in range(len(values)):
-        x = rate * values[k]
-        r = min(x, 50.0) / -128
-        e = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r / 720)))))
-        for _ in range(7):
-            e *= e
-        values[k] = 0.0 if x > 50 else e
-    return matrix
-
-
 @njit(cache=True)
 def power(matrix: Floats, plus: float, degree: int) -> Floats:
     """(matrix + plus) ** degree, by multiplying: np.power calls the far slower pow()."""

@@ -7,9 +7,12 @@ import numpy as np
 from scipy.sparse import issparse
 
 from mlbook.arrays import Floats, Table
-from mlbook.svm.elementwise import decay, power, squared_distances
+from mlbook.exponential import exp_in_place
+from mlbook.svm.elementwise import power, squared_distances
 
 Kernel: TypeAlias = Callable[[Table, Table], Floats]
+
+NEGLIGIBLE = -100.0  # exponent. Sums of far smaller numbers only slow the processor down.
 
 
 def linear(A: Table, B: Table) -> Floats:
@@ -24,7 +27,7 @@ def polynomial(A: Table, B: Table, gamma: float, coef0: float, degree: int) -> F
 
 def rbf(A: Table, B: Table, gamma: float) -> Floats:
     """k(x, x′) = exp(−γ ‖x − x′‖²)"""
-    return decay(squared_distances(A, B, linear(A, B), gamma), rate=gamma)
+    return exp_in_place(squared_distances(A, B, linear(A, B), gamma), -gamma, NEGLIGIBLE)
 
 
 def sigmoid(A: Table, B: Table, gamma: float, coef0: float) -> Floats:

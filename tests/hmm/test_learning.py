@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.mixture import GaussianMixture
 
 from mlbook import datasets, hmm
+from mlbook.exercises.hmm import economy as economy_exercise
 from tests.hmm.helpers import BOXES, EXACTLY, KINDS, having, random_model
 
 FULLY = {"n_iter": 2000, "tol": 1e-9, "random_state": 0}
@@ -118,7 +119,7 @@ def test_us_growth_turns_calm_in_1984():
     growth = 100 * np.diff(np.log(economy.realgdp))
     model = hmm.GaussianHMM(2, n_init=10, **FULLY).fit(growth)
     switch = economy.iloc[np.flatnonzero(np.diff(model.predict(growth)))[0] + 2]
-    assert (switch.year, switch.quarter) == (1984, 3)
+    assert (switch.year, switch.quarter) == (1984, 3) and switch.year == economy_exercise.answer
     assert np.ptp(model.means_) < 0.2 and model.covars_.max() > 4 * model.covars_.min()
 
 
