@@ -129,7 +129,7 @@ likelihood = Function(
     cases=lambda: _chains(3, 1, 3000),
     mistakes={
         lambda pi, A, e: np.log(_alpha(pi, A, e)[-1].sum()): (
-            "α has underflowed to zero. Rescale it at every step, and add up the logs of the scales."
+            "α has underflowed to zero. Rescale it at every step, and add up the scales' logs."
         ),
         lambda pi, A, e: _log_likelihood(
             pi, A.T, e
@@ -199,7 +199,7 @@ viterbi = Function(
             pi, A.T, e
         ): "A is transposed: take the best over its first index.",
     },
-    usual_mistake="Follow the pointers back from the end, and work in logs so that nothing underflows.",
+    usual_mistake="Follow the notes back from the end, and work in logs against underflow.",
     hints=[
         "`omega[:, None] + np.log(A)` scores every move at once. Keep its `max` and its `argmax`.",
         "The path ends at the best last state. Each earlier state is the stored `argmax` of the "
@@ -274,12 +274,13 @@ economy = ByHand(
         1960: "That is a poor local optimum, or an unfinished fit. Raise n_iter and n_init.",
         1983: "Check that your dates line up: np.diff shortens an array by one.",
     },
-    usual_mistake="The best fit has a log-likelihood of about −237.8. Use n_iter=500 and n_init=10.",
+    usual_mistake="The best fit has log p(X) = −237.8. Use n_iter=500 and n_init=10.",
     hints=[
         "`GaussianHMM(2, n_iter=500, n_init=10).fit(growth)`, and then `.predict(growth)`.",
-        "`growth_years[path != path[0]][0]` is the first year in the other state. Look at `covars_` too.",
+        "`growth_years[path != path[0]][0]` is the first year in the other state.",
     ],
-    worked="\n```python\nmodel = GaussianHMM(2, n_iter=500, n_init=10, random_state=0).fit(growth)\n"
+    worked="\n```python\n"
+    "model = GaussianHMM(2, n_iter=500, n_init=10, random_state=0).fit(growth)\n"
     "path = model.predict(growth)\nyear = growth_years[path != path[0]][0]\n```\n"
     "The switch comes in the third quarter of 1984. The two means are almost equal, and the "
     "variances are far apart: the states are *volatile* and *calm*, not recession and boom. "

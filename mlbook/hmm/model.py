@@ -86,11 +86,28 @@ class Model(BaseEstimator, ABC):
         """The likeliest path of states."""
         return self.decode(X, lengths)[1]
 
+    def score_samples(self, X: Any, lengths: Any = None) -> tuple[float, Floats]:
+        """`score` and `predict_proba` together."""
+        trellis = self._trellis(X, lengths)
+        return trellis.log_likelihood(), trellis.posterior().gamma
+
     def bic(self, X: Any, lengths: Any = None) -> float:
         """−2 log p(X) + log N × the number of free parameters in `params`. Lower is better."""
+        return -2 * self.score(X, lengths) + self._size() * math.log(len(X))
+
+    def aic(self, X: Any, lengths: Any = None) -> float:
+        """Like `bic`, with a charge of 2 for each parameter."""
+        return -2 * self.score(X, lengths) + 2 * self._size()
+
+    def _size(self) -> int:
         theta = self._theta(self.__dict__, None)
-        free = sum(self._free_parameters(name, theta[name]) for name in self._names("params"))
-        return -2 * self.score(X, lengths) + free * math.log(len(X))
+        return sum(self._free_parameters(name, theta[name]) for name in self._names("params"))
+
+    def get_stationary_distribution(self) -> Floats:
+        """A p with pᵀA = pᵀ. If the chain has several, a mixture of them all."""
+        A = self._theta(self.__dict__, None)["transmat_"]
+        equations = np.vstack([A.T - np.eye(len(A)), np.ones(len(A))])
+        return np.linalg.lstsq(equations, np.append(np.zeros(len(A)), 1))[0].clip(0)
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[NDArray[Any], Indices]:
         """A sequence of observations, and the states that emitted it."""

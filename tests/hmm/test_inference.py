@@ -79,6 +79,12 @@ def test_agrees_with_hmmlearn(kind, lengths):
         )
     uncounted = 2 if "mix" in kind else 0  # hmmlearn counts the weights of one state, not of three
     assert_allclose(ours.bic(X, lengths), theirs.bic(X, lengths) + uncounted * np.log(200))
+    assert_allclose(ours.aic(X, lengths), theirs.aic(X, lengths) + 2 * uncounted)
+    assert_allclose(ours.get_stationary_distribution(), theirs.get_stationary_distribution())
+    for mine, other in zip(
+        ours.score_samples(X, lengths), theirs.score_samples(X, lengths), strict=True
+    ):
+        assert_allclose(mine, other, atol=1e-9)
     assert_allclose(ours.decode(X, lengths)[0], theirs.decode(X, lengths)[0])
 
 
@@ -127,7 +133,7 @@ def test_an_impossible_sequence(method):
         hmm.CategoricalHMM(2), startprob_=[1, 0], transmat_=np.eye(2), emissionprob_=np.eye(2)
     )
     assert model.score([0, 0, 1, 0]) == -np.inf
-    with pytest.raises(ValueError, match="impossible.*row 2"):
+    with pytest.raises(ValueError, match=r"impossible.*row 2"):
         getattr(model, method)([0, 0, 1, 0])
 
 
