@@ -10,3 +10,10 @@ Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 # One example a row: an array, a DataFrame or a sparse matrix.
 Table: TypeAlias = Any
+
+
+def read_only(array: Floats) -> Floats:
+    """For a fitted attribute that is derived from others, where a change could only do harm."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

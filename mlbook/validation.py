@@ -41,8 +41,14 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
-def unwrap(data: Any) -> Any:
-    return data.to_numpy() if hasattr(data, "to_numpy") else data
+def unwrap(data: Any, name: str) -> Any:
+    """The array inside a pandas object. Its NA and NaT would pass for values, so they stop here."""
+    if not hasattr(data, "isna"):
+        return data
+    array = data.to_numpy()
+    if array.dtype.kind not in "fiub" and np.asarray(data.isna()).any():
+        raise ValueError(f"{name} contains NaN or another missing value.")
+    return array
 
 
 def is_plain(array: Any, ndim: int, kinds: str) -> bool:
@@ -58,7 +64,7 @@ def is_plain(array: Any, ndim: int, kinds: str) -> bool:
 
 def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool) -> Table:
     """X as float64, with its columns noted when fitting and held against the note afterwards."""
-    values = unwrap(X)
+    values = unwrap(X, "X")
     if is_plain(values, 2, "fiub"):
         unnamed = values is X and not hasattr(estimator, "feature_names_in_")
         if unnamed and fitting:
@@ -75,7 +81,7 @@ def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse:
 def _check_column(name: str, values: Any, n_rows: int, dtype: type | None) -> NDArray[Any]:
     if values is None:
         raise ValueError(f"fit requires {name} to be passed, but the target {name} is None.")
-    values = unwrap(values)
+    values = unwrap(values, name)
     if not is_plain(values, 1, "fiub" if dtype else "fiubU"):
         values = check_array(values, ensure_2d=False, dtype=dtype, input_name=name)
         values = column_or_1d(values, warn=True, input_name=name)

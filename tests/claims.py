@@ -60,9 +60,16 @@ def hmm(nb):
     assert len(np.unique(decodings(0.5)[1], axis=0)) == 1
 
     ends = np.array([model.log_likelihood_ for model in nb.ends])
-    assert list(np.flatnonzero(abs(ends + 349.6) > 0.1)) == [7, 8] and ends.argmin() == 8
-    plateau = nb.ends[0].monitor_.history
-    assert plateau[20] - plateau[15] < 1 and ends[0] - plateau[20] > 50
+    assert list(np.flatnonzero(abs(ends + 349.6) > 0.1)) == [8]
+    for start in (0, 7):
+        plateau = nb.ends[start].monitor_.history
+        assert plateau[22] - plateau[18] < 1 and ends[start] - plateau[20] > 4
+    assert nb.em_from(8).set_params(n_iter=1000).fit(nb.X_plane).score(nb.X_plane) < -380
+    assert nb.gamma[[0, 2], 0].sum() / nb.gamma[:, 0].sum() == approx(0.615, abs=0.0005)
+
+    economy = GaussianHMM(2, n_iter=500, n_init=10, random_state=0).fit(nb.growth)
+    found = sorted(zip(economy.means_.ravel(), economy.covars_.ravel(), strict=True))
+    assert np.ravel(found) == approx([0.75, 1.20, 0.82, 0.16], abs=0.006)
 
     assert nb.Ks[np.argmax([model.score(nb.X_held) for model in nb.models])] == 3
     assert nb.Ks[np.argmin([model.bic(nb.X_fit) for model in nb.models])] == 3

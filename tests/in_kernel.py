@@ -13,7 +13,7 @@ from tests import claims
 
 def ends(control):
     if hasattr(control, "options"):
-        return control.options
+        return [value for _, value in control.options]
     if hasattr(control, "base"):
         return control.base**control.min, control.base**control.max
     return control.min, control.max

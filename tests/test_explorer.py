@@ -40,12 +40,14 @@ def test_an_error_shows_as_text_and_clears_on_the_next_good_move():
     def fragile(ax, k):
         wave(ax, k)
         if k == 2:
+            print("so far, so good")
             raise ValueError("<b>two</b>")
 
     first = fragile.picture.value
     fragile.controls["k"].value = 2
     assert isinstance(fragile.error, ValueError) and fragile.picture.value == first
     assert "ValueError: &lt;b&gt;two&lt;/b&gt;" in fragile.message.value
+    assert "so far, so good" in fragile.message.value
     assert "raise ValueError" in fragile.message.value
     fragile.controls["k"].value = 1
     assert (fragile.error, fragile.message.value, fragile.picture.value) == (None, "", first)
@@ -100,6 +102,14 @@ DRAWINGS = {
     "ticks": lambda ax, k: (ax.set_xticks([1], [str(k)]), in_place(ax)),
     "grid": lambda ax, k: (ax.grid(k == 2), in_place(ax)),
     "colour bar": lambda ax, k: ax.figure.colorbar(ax.imshow(np.eye(3) * k)),
+    "inverted": lambda ax, k: (ax.plot([1, k + 1]), ax.invert_yaxis()),
+    "image, then line": lambda ax, k: ax.imshow(np.eye(2)) if k == 1 else ax.plot([0, 1]),
+    "log, then linear": lambda ax, k: (ax.semilogy if k == 1 else ax.plot)([1, 100]),
+    "names": lambda ax, k: ax.bar([f"a{k}", f"b{k}"], [1, 2]),
+    "inset": lambda ax, k: ax.inset_axes((0.3 * k, 0.5, 0.2, 0.2)),
+    "boxes": lambda ax, k: ax.boxplot([[1, 2, 3]] * (4 - k)),
+    "left title": lambda ax, k: ax.set_title("one", loc="left") if k == 1 else None,
+    "line, then nothing": lambda ax, k: ax.plot([100, 200]) if k == 1 else None,
     "twin": lambda ax, k: ax.twinx().plot([0, k]),
 }
 
@@ -128,17 +138,20 @@ def test_controls_give_the_kind_of_value_that_their_ends_suggest():
     assert slider(0.0, 0.01, step=0.001)().readout_format == ".3f"
     assert log_slider(0.01, 1000, start=10)().value == 10
     assert choice("a", "b")().value == "a"
+    assert choice((1, 2), (3, 4))().value == (1, 2)
+    assert slider(np.float32(0), np.float32(0.5))().max == 0.5
 
 
 @pytest.mark.parametrize(
     ("attempt", "cause"),
     [
-        (lambda: slider(5, 1), "low ≤ start ≤ high"),
-        (lambda: slider(1, 5, start=9), "low ≤ start ≤ high"),
+        (lambda: slider(5, 1), "low < high, with start between"),
+        (lambda: slider(1, 5, start=9), "low < high, with start between"),
         (lambda: slider(1, 5, step=0), "step"),
         (lambda: log_slider(0, 1), "greater than zero"),
         (choice, "at least one"),
         (lambda: explore(k=(1, 5))(wave), "k needs slider"),
+        (lambda: explore(size=slider(1, 5)), "another name"),
     ],
 )
 def test_bad_controls_name_their_cause(attempt, cause):

@@ -24,6 +24,29 @@ def _alpha(pi: Floats, A: Floats, e: Floats) -> Floats:
     return np.array(alpha)
 
 
+independence = ByHand(
+    answer=(False, True, False, True),
+    given="the state-space graph",
+    mistakes={
+        (
+            True,
+            True,
+            False,
+            True,
+        ): "x₂ hangs off the chain: the route from x₁ to x₃ does not pass it.",
+        (True, True, True, True): "x₂ is only a noisy view of z₂. Knowing it blocks no route.",
+        (False, True, False, False): "The route from x₂ to z₄ runs through z₂ and then z₃.",
+    },
+    usual_mistake="Trace the one route between the pair, and see if the known node lies on it.",
+    hints=[
+        "This graph has just one route between any two nodes, and no arrows collide.",
+        "So a pair is independent exactly when the known node is on their route.",
+    ],
+    worked="The route from $x_1$ to $x_3$ is $x_1, z_1, z_2, z_3, x_3$. It holds $z_2$ but not "
+    "$x_2$, so (a) is false and (b) is true. Nor is $x_2$ on the route $z_1, z_2, z_3$, so (c) is "
+    "false. The route $x_2, z_2, z_3, z_4$ holds $z_3$, so (d) is true.",
+)
+
 stationary = ByHand(
     answer=(0.75, 0.25),
     given="A = [[0.9, 0.1], [0.3, 0.7]]",
@@ -129,7 +152,7 @@ likelihood = Function(
     cases=lambda: _chains(3, 1, 3000),
     mistakes={
         lambda pi, A, e: np.log(_alpha(pi, A, e)[-1].sum()): (
-            "α has underflowed to zero. Rescale it at every step, and add up the scales' logs."
+            "Either α or the product of the scales underflowed. Rescale, and add up the logs."
         ),
         lambda pi, A, e: _log_likelihood(
             pi, A.T, e
@@ -163,6 +186,9 @@ forecast = Function(
             filtered @ A**h @ B
         ): "A**h raises each entry; h moves need A @ A @ …",
         lambda filtered, A, B, h: _forecast(filtered, A, B, h - 1): "That is one move too few.",
+        lambda filtered, A, B, h: _forecast(filtered, A, np.eye(len(A)), h): (
+            "Those are the probabilities of the states. Now let them emit."
+        ),
         lambda filtered, A, B, h: _forecast(filtered, A.T, B, h): "A is transposed.",
     },
     usual_mistake="Move the state h times, and only then emit, once.",
@@ -187,6 +213,13 @@ def _viterbi(pi: Floats, A: Floats, e: Floats) -> Indices:
     return np.array(path[::-1])
 
 
+def _greedy(pi: Floats, A: Floats, e: Floats) -> Indices:
+    path = [np.argmax(pi * e[0])]
+    for e_n in e[1:]:
+        path.append(np.argmax(A[path[-1]] * e_n))
+    return np.array(path)
+
+
 viterbi = Function(
     answer=_viterbi,
     cases=lambda: _chains(12, 12, 1, 1000),
@@ -194,6 +227,8 @@ viterbi = Function(
         lambda pi, A, e: (_alpha(pi, A, e) * _beta(A, e)).argmax(axis=1): (
             "Those are the likeliest states one at a time, which is another question."
         ),
+        _greedy: "You chose each state for good as you went. Keep the best path to every state.",
+        lambda pi, A, e: _viterbi(np.ones(len(pi)), A, e): "The first step needs π.",
         lambda pi, A, e: _viterbi(pi, A, e)[::-1]: "Your path runs backwards: reverse it.",
         lambda pi, A, e: _viterbi(
             pi, A.T, e
@@ -282,8 +317,5 @@ economy = ByHand(
     worked="\n```python\n"
     "model = GaussianHMM(2, n_iter=500, n_init=10, random_state=0).fit(growth)\n"
     "path = model.predict(growth)\nyear = growth_years[path != path[0]][0]\n```\n"
-    "The switch comes in the third quarter of 1984. The two means are almost equal, and the "
-    "variances are far apart: the states are *volatile* and *calm*, not recession and boom. "
-    "Economists call the calm years the Great Moderation. EM finds whatever explains the data "
-    "best, which need not be what you were looking for.",
+    "The switch comes in the third quarter of 1984. A single start often stops at a lower peak.",
 )

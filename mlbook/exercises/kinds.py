@@ -150,7 +150,7 @@ class Function(Exercise):
                 got = _call(answer, case)
                 if got is ...:
                     return NOT_TRIED
-                got = got if _numbers(got) is None else self.observe(_numbers(got))
+                got = got if _numbers(got) is None else self.observe(np.asarray(got))
             except Exception as error:
                 return _raised(facts, error, answer)
             if not _agree(got, expected, 1e-6):

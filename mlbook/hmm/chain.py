@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from mlbook.arrays import Floats
+from mlbook.arrays import Floats, read_only
 from mlbook.hmm.checks import check_lengths
-from mlbook.validation import check_integer, check_number
+from mlbook.validation import check_integer, check_number, unwrap
 
 MAX_TABLE = 10_000_000  # entries of transmat_
 
@@ -50,8 +50,11 @@ class MarkovChain(BaseEstimator):
         total = self._contexts[context] + self.pseudocount * len(self.symbols_)
         return (self._runs[(*context, symbol)] + self.pseudocount) / total
 
-    def next_proba(self, context: Sequence[Hashable]) -> Floats:
+    def next_proba(self, context: Any) -> Floats:
         """The probability of each of `symbols_` after this context."""
+        if isinstance(context, str) and context not in getattr(self, "symbols_", ()):
+            context = list(context)
+        context = np.ravel(np.array(context, dtype=object)).tolist()  # a lone symbol will do
         self._check_symbols(context)
         recent = tuple(context[max(len(context) - self.order, 0) :])
         return np.array([self._probability(symbol, recent) for symbol in self.symbols_])
@@ -64,7 +67,7 @@ class MarkovChain(BaseEstimator):
         if math.prod(shape) > MAX_TABLE:
             raise ValueError(f"transmat_ would have over {MAX_TABLE:,} entries; use next_proba.")
         contexts = product(self.symbols_, repeat=self.order)
-        return np.reshape([self.next_proba(context) for context in contexts], shape)
+        return read_only(np.reshape([self.next_proba(context) for context in contexts], shape))
 
     def score(self, X: Any, lengths: Any = None) -> float:
         """log p(X), which is −inf if X is impossible."""
@@ -94,9 +97,11 @@ class MarkovChain(BaseEstimator):
 
 
 def _split(X: Any, lengths: Any) -> list[list[Any]]:
-    array = np.array(list(X) if isinstance(X, str) else X, dtype=object)
-    if array.size == 0 or array.shape[1:] not in ((), (1,)):
-        raise ValueError(f"X must be one sequence of symbols; got shape {array.shape}.")
+    array = np.array(list(X) if isinstance(X, str) else unwrap(X, "X"), dtype=object)
+    if array.size == 0 or array.shape[1:] not in ((), (1,)) or isinstance(array.flat[0], list):
+        raise ValueError(
+            "X must be one sequence of symbols. For several, join them and pass lengths."
+        )
     symbols = array.ravel()
     if any(symbol is None or symbol != symbol for symbol in symbols):
         raise ValueError("X contains NaN or None.")

@@ -1,5 +1,6 @@
 """Checks on sequences, and on parameters that were set by hand."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,11 @@ from mlbook.validation import is_plain, unwrap
 
 def _as_table(X: Any) -> NDArray[Any]:
     """One row for each step. A flat sequence is taken as one column."""
-    X = unwrap(X)
+    if isinstance(X, list | tuple) and X and not np.isscalar(X[0]):
+        shapes = {np.shape(row) for row in X}
+        if len(shapes) > 1 or len(shapes.pop()) > 1:
+            raise ValueError("X looks like several sequences: concatenate them, and pass lengths.")
+    X = unwrap(X, "X")
     if not (is_plain(X, 2, "fiub") or is_plain(X, 1, "fiub")):
         X = check_array(X, ensure_2d=False, dtype=np.float64, input_name="X")
     return X.reshape(len(X), -1)
@@ -59,6 +64,8 @@ def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
         array = np.array(value, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of numbers, of shape {shape}.") from error
+    if array.shape != shape and array.shape == shape[:1] and array.size == math.prod(shape):
+        array = array.reshape(shape)  # one value for each state, for data of one column
     if array.shape != shape:
         raise ValueError(f"{name} must have shape {shape}; got {array.shape}.")
     if not np.isfinite(array).all():
@@ -87,10 +94,15 @@ def _worst_of(table: Floats) -> tuple[float, int, float]:
     return table.min(), worst, table[worst].sum()
 
 
-def check_rows(
-    name: str, given: dict[str, Any], leading: tuple[int, ...], width: int | None
-) -> Floats:
-    """An emission's table, whose last axis is free to set the width if nothing else does."""
-    if width is None:
-        width = (np.shape(np.array(given[name], dtype=object)) or (1,))[-1]
-    return check_numbers(name, given[name], (*leading, max(width, 1)))
+def check_rows(name: str, given: dict[str, Any], leading: tuple[int, ...], X: Any) -> Floats:
+    """An emission's table, which has one column for each of X's if X is given."""
+    shape = np.array(given[name], dtype=object).shape
+    width = max(shape[-1], 1) if len(shape) > len(leading) else 1
+    table = check_numbers(name, given[name], (*leading, width))
+    if X is not None and X.shape[1] != width:
+        raise ValueError(f"X has {X.shape[1]} column(s), but {name} is for {width}.")
+    return table
+
+
+def column_names(X: Any) -> list[Any] | None:
+    return list(X.columns) if hasattr(X, "columns") else None

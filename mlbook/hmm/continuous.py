@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.random import RandomState
 
-from mlbook.arrays import Floats, Indices
+from mlbook.arrays import Floats, Indices, read_only
 from mlbook.hmm import normal
 from mlbook.hmm.checks import check_probabilities, check_reals, check_rows
 from mlbook.hmm.em import Theta, normalise, weighted_means
 from mlbook.hmm.inference import log
-from mlbook.hmm.learner import Learner
+from mlbook.hmm.learner import EmissionStep, Learner
 from mlbook.hmm.sampling import choose
-from mlbook.hmm.starts import centres
+from mlbook.hmm.starts import Attempt, centres
 from mlbook.validation import check_choice, check_integer
 
 
@@ -29,21 +29,30 @@ class _Gaussians(Learner):
     def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
         return normal.log_densities(X, theta["means_"], theta["covars_"], self.covariance_type)
 
-    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
-        means = theta["means_"]
-        if self.params is None or "m" in self.params:
-            means = weighted_means(X, gamma, means.reshape(-1, X.shape[1])).reshape(means.shape)
-        covars = normal.covariances(X, gamma, means, theta["covars_"], self.covariance_type)
-        return {"means_": means, "covars_": covars}
+    def _m_step(self, X: Floats) -> EmissionStep:
+        kind, floor = self.covariance_type, normal.floor_for(X, self.covariance_type)
+        means_move = "means_" in self._names("params")
 
-    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+        def step(theta: Theta, gamma: Floats) -> Theta:
+            means = theta["means_"]
+            if means_move:
+                means = weighted_means(X, gamma, means.reshape(-1, X.shape[1])).reshape(means.shape)
+            covars = normal.covariances(X, gamma, means, theta["covars_"], kind, floor)
+            return {"means_": means, "covars_": covars}
+
+        return step
+
+    def _start(self, name: str, attempt: Attempt) -> Floats:
+        X, kind = attempt.X, self.covariance_type
         shape, count = (*self._layout, X.shape[1]), int(np.prod(self._layout))
         if name == "means_":
-            return centres(X, count, rng, restart).reshape(shape)
+            return centres(attempt, count).reshape(shape)
         # Each Gaussian begins as wide as the whole of the data.
-        blank = np.zeros(normal.covars_shape(self.covariance_type, shape))
+        floor = normal.floor_for(X, kind)
+        least = np.diag(floor) if kind in ("tied", "full") else floor
+        least = np.broadcast_to(least, normal.covars_shape(kind, shape)).copy()
         middle = np.broadcast_to(X[0] + (X - X[0]).mean(axis=0), shape).copy()
-        return normal.covariances(X, np.ones((len(X), count)), middle, blank, self.covariance_type)
+        return normal.covariances(X, np.ones((len(X), count)), middle, least, kind, floor)
 
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Floats:
         means, D = theta["means_"], theta["means_"].shape[-1]
@@ -59,7 +68,7 @@ class _Gaussians(Learner):
 
     def _check_emission(self, given: dict[str, Any], X: Floats | None) -> Theta:
         check_choice("covariance_type", self.covariance_type, normal.KINDS)
-        means = check_rows("means_", given, self._layout, None if X is None else X.shape[1])
+        means = check_rows("means_", given, self._layout, X)
         covars = normal.check_covars(given["covars_"], self.covariance_type, means.shape)
         return {"means_": means, "covars_": covars}
 
@@ -77,8 +86,8 @@ class GaussianHMM(_Gaussians):
     def __init__(
         self,
         n_components: int = 1,
-        *,
         covariance_type: str = "diag",
+        *,
         n_iter: int = 10,
         tol: float = 0.01,
         n_init: int = 1,
@@ -104,12 +113,11 @@ class GaussianHMM(_Gaussians):
         """A matrix for each state, as in hmmlearn. Set it so, or in its type's own shape."""
         if "covars_" not in self.__dict__:
             raise AttributeError("The model has no covars_: call fit, or set it.")
-        if "means_" not in self.__dict__:
+        if self.covariance_type == "full" or "means_" not in self.__dict__:
             return self.__dict__["covars_"]
         theta = self._check_emission(self.__dict__, None)
         matrices = normal.as_matrices(theta["covars_"], self.covariance_type, theta["means_"].shape)
-        matrices.flags.writeable = False  # it is a copy, so a change to it would be lost
-        return matrices
+        return read_only(matrices)
 
     @covars_.setter
     def covars_(self, value: Any) -> None:
@@ -126,8 +134,8 @@ class GMMHMM(_Gaussians):
     def __init__(
         self,
         n_components: int = 1,
-        *,
         n_mix: int = 1,
+        *,
         covariance_type: str = "diag",
         n_iter: int = 10,
         tol: float = 0.01,
@@ -163,17 +171,22 @@ class GMMHMM(_Gaussians):
     def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
         return self._mixtures(theta, X)[0]
 
-    def _m_step(self, theta: Theta, X: Floats, gamma: Floats) -> Theta:
-        # Each state hands on its γ to its Gaussians, which are then fitted as states would be.
-        shared = (gamma[:, :, None] * self._mixtures(theta, X)[1]).reshape(len(X), -1)
-        counts = (np.ones(len(X)) @ shared).reshape(self._layout)
-        weights = normalise(counts, theta["weights_"], float(self.pseudocount))
-        return super()._m_step(theta, X, shared) | {"weights_": weights}
+    def _m_step(self, X: Floats) -> EmissionStep:
+        fit_gaussians = super()._m_step(X)
 
-    def _start(self, name: str, X: Floats, rng: RandomState, restart: bool) -> Floats:
+        def step(theta: Theta, gamma: Floats) -> Theta:
+            # Each state hands on its γ to its Gaussians, which are then fitted as states would be.
+            shared = (gamma[:, :, None] * self._mixtures(theta, X)[1]).reshape(len(X), -1)
+            counts = (np.ones(len(X)) @ shared).reshape(self._layout)
+            weights = normalise(counts, theta["weights_"], float(self.pseudocount))
+            return fit_gaussians(theta, shared) | {"weights_": weights}
+
+        return step
+
+    def _start(self, name: str, attempt: Attempt) -> Floats:
         if name == "weights_":
             return np.full(self._layout, 1 / self.n_mix)
-        return super()._start(name, X, rng, restart)
+        return super()._start(name, attempt)
 
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Floats:
         picked = choose(theta["weights_"], states, rng.random_sample(len(states)))

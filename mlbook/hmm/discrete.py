@@ -10,9 +10,9 @@ from mlbook.arrays import Floats, Indices
 from mlbook.hmm.checks import check_probabilities, check_rows, check_whole
 from mlbook.hmm.em import Theta, normalise, symbol_counts, weighted_means
 from mlbook.hmm.inference import log
-from mlbook.hmm.learner import Learner
+from mlbook.hmm.learner import EmissionStep, Learner
 from mlbook.hmm.sampling import choose
-from mlbook.hmm.starts import centres
+from mlbook.hmm.starts import Attempt, centres
 from mlbook.validation import check_integer
 
 MAX_SYMBOLS = 1_000_000
@@ -55,18 +55,21 @@ class CategoricalHMM(Learner):
     def _log_likelihoods(self, theta: Theta, X: Indices) -> Floats:
         return log(theta["emissionprob_"].T.take(X[:, 0], axis=0))
 
-    def _m_step(self, theta: Theta, X: Indices, gamma: Floats) -> Theta:
-        old = theta["emissionprob_"]
-        counts = symbol_counts(X.ravel(), gamma, old.shape[1])
-        return {"emissionprob_": normalise(counts, old, float(self.pseudocount))}
+    def _m_step(self, X: Indices) -> EmissionStep:
+        def step(theta: Theta, gamma: Floats) -> Theta:
+            old = theta["emissionprob_"]
+            counts = symbol_counts(X.ravel(), gamma, old.shape[1])
+            return {"emissionprob_": normalise(counts, old, float(self.pseudocount))}
 
-    def _start(self, name: str, X: Indices, rng: RandomState, restart: bool) -> Floats:
-        size = int(X.max()) + 1 if self.n_features is None else self.n_features
+        return step
+
+    def _start(self, name: str, attempt: Attempt) -> Floats:
+        size = int(attempt.X.max()) + 1 if self.n_features is None else self.n_features
         if size > MAX_SYMBOLS:
             raise ValueError(
                 f"{size:,} symbols is over the limit of {MAX_SYMBOLS:,}. Renumber them from 0."
             )
-        return rng.dirichlet(np.full(size, 2), self.n_components)
+        return attempt.rng.dirichlet(np.full(size, 2), self.n_components)
 
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Indices:
         return choose(theta["emissionprob_"], states, rng.random_sample(len(states)))[:, None]
@@ -80,14 +83,14 @@ class CategoricalHMM(Learner):
         return X
 
     def _check_emission(self, given: dict[str, Any], X: Indices | None) -> Theta:
-        table = check_rows("emissionprob_", given, (self.n_components,), self.n_features)
-        size = table.shape[1]
+        table = check_rows("emissionprob_", given, (self.n_components,), None)
+        size = self.n_features or table.shape[1]
         if X is not None and X.max() >= size:
             raise ValueError(
                 f"X holds the symbol {X.max()} in row {X.argmax()}, but the alphabet is 0 to "
                 f"{size - 1}. To fit a larger one, set n_features."
             )
-        return {"emissionprob_": check_probabilities("emissionprob_", table, table.shape)}
+        return {"emissionprob_": check_probabilities("emissionprob_", table, (len(table), size))}
 
 
 class PoissonHMM(Learner):
@@ -103,16 +106,15 @@ class PoissonHMM(Learner):
             log_e[(X > 0) @ (rates == 0).T] = -np.inf
         return log_e - gammaln(X + 1).sum(axis=1, keepdims=True)
 
-    def _m_step(self, theta: Theta, X: Indices, gamma: Floats) -> Theta:
-        return {
-            "lambdas_": np.maximum(weighted_means(X.astype(float), gamma, theta["lambdas_"]), 0)
+    def _m_step(self, X: Indices) -> EmissionStep:
+        counts = X.astype(float)
+        return lambda theta, gamma: {
+            "lambdas_": np.maximum(weighted_means(counts, gamma, theta["lambdas_"]), 0)
         }
 
-    def _start(self, name: str, X: Indices, rng: RandomState, restart: bool) -> Floats:
+    def _start(self, name: str, attempt: Attempt) -> Floats:
         # A little of the overall mean, because EM could never move a rate away from zero.
-        return 0.95 * centres(X.astype(float), self.n_components, rng, restart).clip(
-            0
-        ) + 0.05 * X.mean(axis=0)
+        return 0.95 * centres(attempt, self.n_components).clip(0) + 0.05 * attempt.X.mean(axis=0)
 
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> Indices:
         return rng.poisson(theta["lambdas_"][states])
@@ -121,9 +123,7 @@ class PoissonHMM(Learner):
         return check_whole(X, "counts")
 
     def _check_emission(self, given: dict[str, Any], X: Indices | None) -> Theta:
-        rates = check_rows(
-            "lambdas_", given, (self.n_components,), None if X is None else X.shape[1]
-        )
+        rates = check_rows("lambdas_", given, (self.n_components,), X)
         if rates.min() < 0:
             raise ValueError(f"lambdas_ holds {rates.min():g}, but a rate cannot be negative.")
         return {"lambdas_": rates}

@@ -3,21 +3,24 @@
 import math
 import warnings
 from abc import abstractmethod
+from collections.abc import Callable
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from numpy.random import RandomState
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from mlbook.arrays import Flags, Floats
 from mlbook.hmm import em
-from mlbook.hmm.checks import check_lengths
+from mlbook.hmm.checks import check_lengths, column_names
 from mlbook.hmm.em import Theta
 from mlbook.hmm.inference import Posterior, Trellis
 from mlbook.hmm.model import PROBABILITIES, Model, Observations
+from mlbook.hmm.starts import Attempt
 from mlbook.validation import check_integer, check_number
+
+EmissionStep: TypeAlias = Callable[[Theta, Floats], Theta]
 
 
 class Monitor(NamedTuple):
@@ -54,24 +57,25 @@ class Learner(Model):
         self.random_state = random_state
 
     @abstractmethod
-    def _m_step(self, theta: Theta, X: Observations, gamma: Floats) -> Theta:
-        """The emission's new parameters."""
+    def _m_step(self, X: Observations) -> EmissionStep:
+        """The function that takes the old parameters and γ to the emission's new parameters."""
 
     @abstractmethod
-    def _start(self, name: str, X: Observations, rng: RandomState, restart: bool) -> Floats:
+    def _start(self, name: str, attempt: Attempt) -> Floats:
         """A first guess at one of the emission's parameters."""
 
     def fit(self, X: Any, lengths: Any = None) -> Self:
         """Run EM from each of `n_init` starts, and keep the best."""
         self._check_settings()
-        X = self._check_data(X)
+        columns, X = column_names(X), self._check_data(X)
         first = check_lengths(lengths, len(X))
         by_hand = self._set_by_hand()
         given = by_hand if self.init_params is None else self._not_to_be_guessed()
         rng = check_random_state(self.random_state)
-        starts = (self._complete(given, X, rng, restart=n > 0) for n in range(self.n_init))
+        starts = (self._complete(given, Attempt(X, first, rng, n > 0)) for n in range(self.n_init))
         best = max((self._run(start, X, first) for start in starts), key=lambda run: run.objective)
         self._keep(best, by_hand)
+        self._columns = columns
         if not best.converged and self.tol > -math.inf and self.n_iter > 0:
             gain = best.log_likelihoods[-1] - best.log_likelihoods[-2]
             message = f"EM stopped at n_iter={self.n_iter} before it had converged; the last "
@@ -101,25 +105,24 @@ class Learner(Model):
         kept = set(self.LETTERS.values()) - set(self._names("init_params"))
         return {name: value for name, value in self.__dict__.items() if name in kept}
 
-    def _complete(
-        self, given: dict[str, Any], X: Observations, rng: RandomState, restart: bool
-    ) -> Theta:
+    def _complete(self, given: dict[str, Any], attempt: Attempt) -> Theta:
         K, start = self.n_components, dict(given)
         if "startprob_" not in start:
             start["startprob_"] = np.full(K, 1 / K)
         if "transmat_" not in start:
-            start["transmat_"] = rng.dirichlet(np.full(K, 2), K)
+            start["transmat_"] = attempt.rng.dirichlet(np.full(K, 2), K)
         for name in self.LETTERS.values():
             if name not in start:
-                start[name] = self._start(name, X, rng, restart)
-        return self._theta(start, X)
+                start[name] = self._start(name, attempt)
+        return self._theta(start, attempt.X)
 
     def _run(self, start: Theta, X: Observations, first: Flags) -> em.Run:
         learnt, starts = self._names("params"), np.flatnonzero(first)
+        emission_step = self._m_step(X)
 
         def m_step(theta: Theta, posterior: Posterior) -> Theta:
             new = em.chain_m_step(theta, posterior, starts, float(self.pseudocount))
-            new |= self._m_step(theta, X, posterior.gamma)
+            new |= emission_step(theta, posterior.gamma)
             return theta | {name: new[name] for name in learnt}
 
         def log_prior(theta: Theta) -> float:

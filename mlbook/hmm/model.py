@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.hmm.checks import check_lengths, check_probabilities
+from mlbook.hmm.checks import check_lengths, check_probabilities, column_names
 from mlbook.hmm.em import Theta
 from mlbook.hmm.inference import Trellis
 from mlbook.hmm.sampling import walk
@@ -105,7 +105,7 @@ class Model(BaseEstimator, ABC):
 
     def get_stationary_distribution(self) -> Floats:
         """A p with pᵀA = pᵀ. If the chain has several, a mixture of them all."""
-        A = self._theta(self.__dict__, None)["transmat_"]
+        A = check_probabilities("transmat_", self.transmat_, (self.n_components,) * 2)
         equations = np.vstack([A.T - np.eye(len(A)), np.ones(len(A))])
         return np.linalg.lstsq(equations, np.append(np.zeros(len(A)), 1))[0].clip(0)
 
@@ -140,6 +140,9 @@ class Model(BaseEstimator, ABC):
         }
 
     def _trellis(self, X: Any, lengths: Any) -> Trellis:
+        fitted, given = getattr(self, "_columns", None), column_names(X)
+        if fitted and given and fitted != given:
+            raise ValueError(f"X has the columns {given}, but the model was fitted to {fitted}.")
         X = self._check_data(X)
         return self._e_step(self._theta(self.__dict__, X), X, check_lengths(lengths, len(X)))
 

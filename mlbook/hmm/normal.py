@@ -17,9 +17,8 @@ from mlbook.arrays import Floats
 from mlbook.hmm.checks import check_numbers
 
 KINDS = ("spherical", "diag", "tied", "full")
-# No variance falls below this share of the data's own, or one state could collapse onto a
-# repeated value and take the likelihood to infinity.
-FLOOR = 1e-9
+FLOOR = 1e-6  # of a column's ordinary squared step
+ROUNDING = 1e-13  # numbers that differ by less than this share of their size count as equal
 
 
 def covars_shape(kind: str, means_shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -56,9 +55,9 @@ def as_matrices(covars: Floats, kind: str, means_shape: tuple[int, ...]) -> Floa
 
 def compact(covars: Any, kind: str) -> Any:
     """The reverse of `as_matrices` for (K, D, D) matrices of this kind. Anything else is left."""
-    matrices = np.asarray(covars)
+    matrices = np.array(covars, dtype=float)
     if kind == "full" or matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
-        return covars
+        return matrices
     short = {"spherical": matrices[:, 0, 0], "diag": matrices.diagonal(axis1=1, axis2=2)}
     kept = short.get(kind, matrices[0]).copy()
     if not np.array_equal(as_matrices(kept, kind, matrices.shape[:2]), matrices):
@@ -82,18 +81,21 @@ def log_densities(X: Floats, means: Floats, covars: Floats, kind: str) -> Floats
     return log_p
 
 
-def covariances(X: Floats, gamma: Floats, means: Floats, old: Floats, kind: str) -> Floats:
+def covariances(
+    X: Floats, gamma: Floats, means: Floats, old: Floats, kind: str, floor: Floats
+) -> Floats:
     """Σₙ γₙ(k) (xₙ − μₖ)(xₙ − μₖ)ᵀ / Σₙ γₙ(k), or as much of that as `kind` keeps.
 
-    They are the likeliest ones that respect the floor, so EM still never goes downhill.
+    They are the likeliest ones above the floor, which gives way to an old value that is already
+    below it. So EM still never goes downhill.
     """
     *leading, D = means.shape
     centres = means.reshape(-1, D)
     if kind in ("spherical", "diag"):
         variances = _variances(X, gamma, centres, _by_column(old, kind, D)).reshape(means.shape)
-        if kind == "diag":
-            return np.maximum(variances, _floors(X, False))
-        return np.maximum(variances.sum(axis=-1) / D, _floors(X, True)[0])
+        if kind == "spherical":
+            variances = variances.sum(axis=-1) / D
+        return np.maximum(variances, np.minimum(floor, old))
 
     columns, weights = X.T.copy(), gamma.T.copy()
     misses = (columns - centre[:, None] for centre in centres)
@@ -102,13 +104,22 @@ def covariances(X: Floats, gamma: Floats, means: Floats, old: Floats, kind: str)
     if kind == "tied":
         scatter, visits = scatter.sum(axis=-3), visits.sum(axis=-3)
     covars = np.divide(scatter, visits, out=old.copy(), where=visits > 0)
-    # In units of the floor, raise each eigenvalue that is below 1.
-    unit = np.sqrt(_floors(X, False))
-    units = unit[:, None] * unit
+    # In units of the floor, raise the eigenvalues that are below 1, or lost in rounding.
+    units = np.sqrt(floor)[:, None] * np.sqrt(floor)
     values, vectors = np.linalg.eigh(covars / units)
-    if values.min() < 1:
-        covars += units * ((vectors * np.maximum(1 - values, 0)[..., None, :]) @ vectors.mT)
+    if values.min() < max(1, ROUNDING * values.max()):
+        least = np.minimum(np.linalg.eigvalsh(old / units)[..., :1], 1)
+        least = np.maximum(least, ROUNDING * values[..., -1:])
+        covars += units * ((vectors * (least - values).clip(0)[..., None, :]) @ vectors.mT)
     return (covars + covars.mT) / 2
+
+
+def floor_for(X: Floats, kind: str) -> Floats:
+    """`floors`, pooled for a spherical Gaussian. A constant column is given a step of 1."""
+    least = floors(X)
+    if kind == "spherical":
+        least = least.mean(keepdims=True)
+    return np.where(least > 0, least, FLOOR)
 
 
 def _by_column(covars: Floats, kind: str, D: int) -> Floats:
@@ -163,14 +174,23 @@ def _variances(X: Floats, gamma: Floats, means: Floats, old: Floats) -> Floats:
 
 
 @njit(cache=True)
-def _floors(X: Floats, pooled: bool) -> Floats:
-    """The least variance allowed in each column. A constant column has no scale, so it gets 1."""
-    sums, squares = np.zeros(X.shape[1]), np.zeros(X.shape[1])
-    for n in range(len(X)):
-        for d in range(X.shape[1]):  # from the first row, so that a constant gives exactly zero
-            sums[d] += X[n, d] - X[0, d]
-            squares[d] += (X[n, d] - X[0, d]) ** 2
-    variances = squares / len(X) - (sums / len(X)) ** 2
-    if pooled:
-        variances[:] = variances.mean()
-    return FLOOR * np.where(variances > 0, variances, 1.0)
+def floors(X: Floats) -> Floats:
+    """The least variance allowed in each column, or 0 for a constant one.
+
+    Without it a state could collapse onto one value, and take the likelihood to infinity. It comes
+    from the smaller steps between rows, which neither outliers nor far-apart states can inflate.
+    """
+    least = np.zeros(X.shape[1])
+    for d in range(X.shape[1]):
+        steps, sizes = np.abs(X[1:, d] - X[:-1, d]), np.abs(X[1:, d])
+        steps = steps[steps > ROUNDING * sizes]
+        if len(steps) > 0:
+            step = _lower_quartile(steps)
+            least[d] = max(FLOOR * step**2, (ROUNDING * _lower_quartile(sizes)) ** 2)
+    return least
+
+
+@njit(cache=True, inline="always")
+def _lower_quartile(values: Floats) -> float:
+    some = np.sort(values[:: 1 + len(values) // 100])
+    return some[len(some) // 4]

@@ -1,31 +1,53 @@
 """Where the states' means begin."""
 
 import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
+from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from mlbook.arrays import Floats
+from mlbook.arrays import Flags, Floats
+from mlbook.hmm.normal import floors
 
 KMEANS_ROWS = 5000  # plenty to place a few centres
 
 
-def centres(X: Floats, count: int, rng: RandomState, restart: bool) -> Floats:
-    """k-means centres, by their first column. A restart must differ, so it takes random rows."""
+class Attempt(NamedTuple):
+    """What a guess at the parameters has to go on."""
+
+    X: NDArray[Any]
+    first: Flags
+    rng: RandomState
+    is_restart: bool
+
+
+def centres(attempt: Attempt, count: int) -> Floats:
+    """k-means centres or, since a restart must differ, random rows.
+
+    They come in the order that sequences tend to reach them, as a left-to-right model needs.
+    """
+    X, rng = attempt.X.astype(float), attempt.rng
     if len(X) < count:
         raise ValueError(f"X has {len(X)} rows, too few to place {count} means.")
-    if len(X) > max(KMEANS_ROWS, count):
-        X = X[rng.choice(len(X), max(KMEANS_ROWS, count), replace=False)]
-    if restart:
-        distinct = np.unique(X, axis=0)  # states that start alike are slow to part
-        found = distinct[rng.choice(len(distinct), count, replace=len(distinct) < count)]
-    else:
-        spread = (X - X[0]).std(axis=0)
-        spread[spread == 0] = 1
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # of fewer distinct rows than means
-            kmeans = KMeans(count, n_init=3, random_state=rng).fit((X - X[0]) / spread)
-        found = X[0] + spread * kmeans.cluster_centers_
-    return found[np.argsort(found[:, 0], kind="stable")]
+    varies, steps = floors(X) > 0, np.arange(len(X))
+    times = steps - np.maximum.accumulate(steps * attempt.first)
+    if len(X) > (size := max(KMEANS_ROWS, count)):
+        # With the extremes, so that an outlier gets a centre rather than blur another.
+        rows = np.concatenate([rng.choice(len(X), size, replace=False), X.argmin(0), X.argmax(0)])
+        X, times = X[rows], times[rows]
+
+    if attempt.is_restart:
+        _, distinct = np.unique(X, axis=0, return_index=True)  # twin states are slow to part
+        rows = rng.choice(distinct, count, replace=len(distinct) < count)
+        return X[rows[np.argsort(times[rows], kind="stable")]]
+
+    spread = np.where(varies, (X - X[0]).std(axis=0), 1)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # of fewer distinct rows than means
+        kmeans = KMeans(count, n_init=3, random_state=rng).fit(varies * (X - X[0]) / spread)
+    members = np.bincount(kmeans.labels_, minlength=count).clip(1)
+    order = np.argsort(np.bincount(kmeans.labels_, times, count) / members, kind="stable")
+    return X[0] + spread * kmeans.cluster_centers_[order]

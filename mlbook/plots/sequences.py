@@ -17,7 +17,7 @@ def _state_points(ax: Axes, X: Floats, states: Any, names: Sequence[str]) -> Non
     for k, name in enumerate(names):
         style: dict[str, Any] = {
             "color": class_colour(k),
-            "markersize": 4.5 if len(X) <= 200 else 2.5,
+            "markersize": 4.5 if len(X) <= 200 else 2,
             "zorder": 3,
         }
         ax.plot(*X[states == k].T, class_marker(k), label=as_text(name), **style)
@@ -114,14 +114,14 @@ def trellis_filling(
 
 def gaussian_states(ax: Axes, model: Any, X: Floats) -> None:
     """Points in the plane by their decoded state, with each Gaussian at two standard deviations."""
+    ax.set(xlabel="first feature", ylabel="second feature")
     X = plane(ax, X)
     _state_points(ax, X, model.predict(X), [f"state {k}" for k in range(model.n_components)])
     angles = np.linspace(0, 2 * np.pi, 90)
     circle = 2 * np.column_stack([np.cos(angles), np.sin(angles)])
     for k, factor in enumerate(np.linalg.cholesky(model.covars_)):
         ellipse = model.means_[k] + circle @ factor.T
-        ax.plot(*ellipse.T, color="white", linewidth=3, zorder=4)  # a halo, to clear the points
-        ax.plot(*ellipse.T, color=class_colour(k), linewidth=1.5, zorder=4)
+        ax.plot(*ellipse.T, color=class_colour(k), linewidth=1.5)
 
 
 def likelihood_climb(ax: Axes, scores: Sequence[float], step: int) -> None:

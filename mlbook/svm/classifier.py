@@ -14,7 +14,7 @@ from mlbook.svm import dual
 from mlbook.svm.kernels import Kernel
 from mlbook.svm.machine import KernelMachine
 from mlbook.svm.solver import step_by_step
-from mlbook.validation import check_choice, check_labels, check_weights
+from mlbook.validation import check_choice, check_labels, check_number, check_weights
 
 HISTORY_ROWS, HISTORY_STEPS = 500, 10_000  # a history this large takes 80 MB
 
@@ -95,9 +95,12 @@ class SVC(ClassifierMixin, KernelMachine):
         if self.class_weight is not None:
             self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
         C = self.C * weights * self.class_weight_[labels]
-        for name, total in zip(names, np.bincount(labels, C), strict=True):
-            if not 0 < total < np.inf:
-                raise ValueError(f"The weights of class {name!r} must add up to more than zero.")
+        for name, weight in zip(names, self.class_weight_, strict=True):
+            check_number(f"The weight of class {name!r}", weight, at_least=0)
+        weighted = np.flatnonzero(np.bincount(labels, C))
+        if len(weighted) < 2:
+            left = [names[k] for k in weighted]
+            raise ValueError(f"At least two classes need a weight above zero; only {left} has one.")
         return C
 
     def _fit_pair(self, X: Table, rows: Indices, problem: dual.Problem) -> dual.Solution:

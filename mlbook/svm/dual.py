@@ -56,7 +56,12 @@ class Solution:
         free = can_rise & can_fall
         if free.any():
             return float(self.g[free].mean())
-        return float(self.g[can_rise].max() + self.g[can_fall].min()) / 2
+        limits = []  # there are two, unless all the weights of a class are zero
+        if can_rise.any():
+            limits.append(self.g[can_rise].max())
+        if can_fall.any():
+            limits.append(self.g[can_fall].min())
+        return float(np.mean(limits)) if limits else 0.0
 
     @property
     def squared_norm(self) -> float:

@@ -7,18 +7,25 @@ import numpy as np
 from numba import njit
 from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
+from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import row_norms
 
 from mlbook.arrays import Floats, Table
+
+FAR = 1e5  # γ‖x‖², above which rounding would show in the tenth digit of a kernel value
 
 
 def squared_distances(A: Table, B: Table, products: Floats, gamma: float) -> Floats:
     """‖a − b‖² = ‖a‖² + ‖b‖² − 2aᵀb, accurate enough to be multiplied by gamma."""
     a, b = _squared_norms(A), _squared_norms(B)
     # Far from the origin the three terms cancel, and take the digits with them.
-    if gamma * min(a.max(), b.max()) > 1e5 and not issparse(A):
+    if gamma * min(a.max(), b.max()) <= FAR:
+        return _expand(products, a, b)
+    if not issparse(A):
         return cdist(A, B, "sqeuclidean")
-    return _expand(products, a, b)
+    far = gamma * abs(A).max(axis=0).toarray().ravel() ** 2 > FAR  # only these need be made dense
+    near = euclidean_distances(A.multiply(~far), B.multiply(~far), squared=True)
+    return near + cdist(A[:, far].toarray(), B[:, far].toarray(), "sqeuclidean")
 
 
 def _squared_norms(X: Table) -> Floats:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import Tags
 
-from mlbook.arrays import Floats, Indices, Table
+from mlbook.arrays import Floats, Indices, Table, read_only
 from mlbook.svm import kernels
 from mlbook.svm.dual import Problem, Solution
 from mlbook.svm.gram import Gram, WholeGram, gram_of
@@ -66,7 +66,10 @@ class KernelMachine(BaseEstimator):
         if callable(self.kernel) and not issparse(X) and np.ndim(X) == 1:
             return np.asarray(X, dtype=object)  # strings, say: only the kernel need understand them
         X = check_features(self, X, fitting=fitting, sparse=self.kernel != "precomputed")
-        return csr_array(X) if issparse(X) else X
+        if issparse(X):
+            X = csr_array(X, copy=not X.has_canonical_format)
+            X.sum_duplicates()
+        return X
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -139,7 +142,7 @@ class KernelMachine(BaseEstimator):
         if self.kernel == "linear":
             self._weights = self._combine(self._shift(self.support_vectors_).T).T
             if self._origin is not None:
-                self.intercept_ = self._biases - self._weights @ self._origin
+                self.intercept_ = read_only(self._biases - self._weights @ self._origin)
         unfinished = [solution.steps for solution in solutions if not solution.converged]
         if unfinished:
             warnings.warn(
@@ -180,7 +183,7 @@ class KernelMachine(BaseEstimator):
         if self.kernel != "linear":
             raise AttributeError("coef_ exists only for the linear kernel.")
         self._check_fitted()
-        return self._weights
+        return read_only(self._weights)
 
 
 def _variance(X: Table) -> float:

@@ -51,7 +51,7 @@ class SVR(RegressorMixin, KernelMachine):
 
         # tol is in the units of t. Left as it is, it would pass any curve when the targets are
         # tiny, and lie below their rounding error when they are huge.
-        level, spread = t.mean(), t.std()
+        level, spread = _level_and_spread(t[C > 0])
         tol = max(self.tol * min(1.0, spread), 1e-13 * spread)
         problem = dual.regression(t - level, C, self.epsilon)
         solution = self._solve(self._gram(X, np.arange(len(t))), problem, tol)
@@ -65,3 +65,10 @@ class SVR(RegressorMixin, KernelMachine):
 
     def predict(self, X: Table) -> Floats:
         return np.concatenate(list(self._decisions(X)))[:, 0]
+
+
+def _level_and_spread(t: Floats) -> tuple[float, float]:
+    """Like the mean and the standard deviation, but by medians, so that one outlier has no say."""
+    level = np.sort(t)[len(t) // 2]
+    misses = np.sort(np.abs(t[t != level] - level))
+    return level, 1.5 * misses[len(misses) // 2] if len(misses) else 0.0

@@ -30,10 +30,10 @@ class Canvas:
             self.reusable = False  # if `draw` fails, there is no knowing what it left behind
             panels = list(self.figure.axes)
             draw(self.axes)
-            if self.figure.axes == panels and not self.figure.texts:
+            if self.figure.axes == panels and not self.figure.texts and all(map(_can_wipe, panels)):
                 self._paint_over_frame()
                 self.reusable = True
-            else:  # a colour bar, twin axes or a figure title, which wiping would not remove
+            else:  # a colour bar or a figure title, say, which wiping would not remove
                 self.figure.set_layout_engine("constrained")
                 add_legend(self.figure)
                 self.figure.canvas.draw()
@@ -83,17 +83,28 @@ def _contents(ax: Axes) -> list[Artist]:
     return [child for child in ax.get_children() if child in drawn or child is ax.get_legend()]
 
 
+def _can_wipe(ax: Axes) -> bool:
+    """Not with an inset, nor with an axis of names or dates, which remembers those it has seen."""
+    return not (ax.child_axes or ax.xaxis.have_units() or ax.yaxis.have_units())
+
+
 def _wipe(ax: Axes) -> None:
     """Like `ax.clear()`, but it spares the ticks, which are slow to build."""
     for artist in _contents(ax):
         artist.remove()
     ax.containers.clear()
-    ax.title.set_text("")
+    for side in ("left", "center", "right"):
+        if ax.get_title(side):
+            ax.set_title("", loc=side)
     ax.set_xlabel("")
     ax.set_ylabel("")
     ax.set_prop_cycle(None)
+    ax.set_aspect("auto")
+    ax.set_xscale("linear")  # this also brings back the automatic ticks
+    ax.set_yscale("linear")
     ax.relim()
-    ax.set_autoscale_on(True)
+    ax.set_xlim(0, 1, auto=True)
+    ax.set_ylim(0, 1, auto=True)
 
 
 def _frame_of(ax: Axes) -> list[object]:

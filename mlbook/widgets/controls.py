@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import ipywidgets
@@ -19,7 +20,7 @@ def slider(
     if step is not None and not step > 0:
         raise ValueError(f"A slider's step must be greater than zero; got {step}.")
     settings = {"min": low, "max": high, "value": start}
-    if not any(isinstance(number, float) for number in (low, high, start, step)):
+    if all(isinstance(number, Integral | None) for number in (low, high, start, step)):
         return partial(ipywidgets.IntSlider, step=step or 1, **settings)
     step = step or (high - low) / 50
     decimals = len(format_float_positional(step, 3, fractional=False).partition(".")[2])
@@ -42,7 +43,7 @@ def choice(*options: Any) -> Control:
         raise ValueError("A choice needs at least one option.")
     return partial(
         ipywidgets.ToggleButtons,
-        options=options,
+        options=[(str(option), option) for option in options],
         style={"button_width": "auto"},
         layout={"display": "flex"},
     )
@@ -50,4 +51,6 @@ def choice(*options: Any) -> Control:
 
 def _check_range(low: float, high: float, start: float) -> None:
     if not (low < high and low <= start <= high):
-        raise ValueError(f"A slider needs low ≤ start ≤ high; got {low}, {start} and {high}.")
+        raise ValueError(
+            f"A slider needs low < high, with start between; got {low}, {high} and {start}."
+        )

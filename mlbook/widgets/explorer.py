@@ -34,6 +34,11 @@ def explore(
     control. Its docstring describes the picture to those who cannot see it.
     """
 
+    if isinstance(panels, partial) or isinstance(size, partial):
+        raise TypeError(
+            "`panels` and `size` belong to explore itself: give the control another name."
+        )
+
     def show(draw: Callable[..., object]) -> Explorer:
         explorer = Explorer(draw, controls, Canvas(panels, size))
         place = (_current_cell(), draw.__name__)
@@ -92,18 +97,19 @@ class Explorer:
 
     def _paint(self) -> Image.Image:
         values = {name: control.value for name, control in self.controls.items()}
+        self._printed = io.StringIO()
         with (
             # More BLAS threads would only take the processor from the browser.
             _thread_pools().limit(limits=1, user_api="blas"),
             warnings.catch_warnings(record=True) as warned,
-            redirect_stdout(io.StringIO()) as printed,
+            redirect_stdout(self._printed),
         ):
             picture = self._canvas.paint(lambda axes: self._draw(axes, **values))
         jpeg = io.BytesIO()
         picture.save(jpeg, "jpeg", quality=90, subsampling=0)  # far quicker to encode than PNG
         self.picture.value = jpeg.getvalue()
         notes = dict.fromkeys(f"{each.category.__name__}: {each.message}\n" for each in warned)
-        self._say(printed.getvalue() + "".join(notes))
+        self._say("".join(notes))
         return picture
 
     def _redraw(self, _change: object) -> None:
@@ -119,6 +125,7 @@ class Explorer:
             )
 
     def _say(self, text: str, colour: str = "inherit") -> None:
+        text = self._printed.getvalue() + text
         style = f"color: {colour}; white-space: pre-wrap; line-height: 1.3; margin: 0"
         self.message.value = f'<pre style="{style}">{html.escape(text)}</pre>' if text else ""
 

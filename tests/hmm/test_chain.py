@@ -18,6 +18,12 @@ def test_counts_worked_by_hand():
     assert MarkovChain(1).fit("aabab").score("bb") == -np.inf
 
 
+def test_a_context_can_be_one_symbol_or_several():
+    words = MarkovChain().fit(["sun", "rain", "sun", "sun"])
+    assert_allclose([words.next_proba("rain"), words.next_proba(["sun", "rain"])], [[0, 1]] * 2)
+    assert_allclose(MarkovChain(2).fit("aabaab").next_proba("aa"), [0, 1])
+
+
 def test_no_move_is_counted_across_sequences():
     assert_allclose(MarkovChain().fit([[0], [0], [1], [1]], lengths=[2, 2]).transmat_, np.eye(2))
 

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hmmlearn import hmm as library
 from hypothesis import given, settings
@@ -191,6 +192,40 @@ def test_a_left_to_right_matrix_is_the_start_and_keeps_its_zeros(pseudocount):
         assert model.transmat_[0, 0] > 0.9
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_guessed_means_suit_a_left_to_right_model(sign):
+    stages = np.tile(np.repeat([0, 1, 2], 30), 3)
+    X = sign * (np.array([10, 0, 5])[stages] + np.random.default_rng(0).normal(0, 0.5, 270))
+    start = {"startprob_": [1, 0, 0], "transmat_": [[0.5, 0.5, 0], [0, 0.5, 0.5], [0, 0, 1]]}
+    model = having(hmm.GaussianHMM(3, **FULLY), **start).fit(X, [90] * 3)
+    assert_array_equal(model.predict(X, [90] * 3), stages)
+
+
+@pytest.mark.parametrize("covariance_type", ["spherical", "diag", "full"])
+def test_outliers_and_distant_states_do_not_raise_the_floor(covariance_type):
+    noise = np.random.default_rng(0).normal(size=200)
+    X = noise + np.repeat([0, 1e6], 100)
+    X[50] = 1e9
+    model = hmm.GaussianHMM(3, covariance_type, **FULLY)
+    having(model, means_=[0, 1e6, 1e9], covars_=[1, 1, 1e-30]).fit(X)
+    assert_allclose(
+        model.covars_.ravel()[:2], [np.delete(noise[:100], 50).var(), noise[100:].var()]
+    )
+    assert never_falls(model)
+
+
+def test_a_column_that_is_constant_but_for_rounding_is_ignored():
+    states = np.repeat([0, 1, 0, 1], 50)
+    X = np.c_[np.random.default_rng(0).normal(6 * states), np.resize([0.1, 0.3 - 0.2], 200)]
+    assert_array_equal(hmm.GaussianHMM(2, **FULLY).fit(X).predict(X), states)
+
+
+def test_columns_are_held_against_those_of_the_fit():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["a", "b"])
+    with pytest.raises(ValueError, match="was fitted to"):
+        hmm.GaussianHMM().fit(table).score(table[["b", "a"]])
+
+
 def test_what_fit_starts_from():
     X, _ = random_model(hmm, "diag", 0).sample(100, random_state=0)
     model = hmm.GaussianHMM(3, tol=-np.inf, random_state=0).fit(X)
@@ -245,8 +280,10 @@ def test_models_pickle_clone_and_copy_their_parameters(kind):
         ("poisson", {}, [[1, 2.5]], "counts are"),
         ("poisson", {"lambdas_": -np.ones((3, 2))}, [[1, 2]], "rate cannot be negative"),
         ("diag", {}, [[0, np.nan]], "X contains NaN"),
+        ("diag", {}, [[[0, 1]], [[1, 2], [3, 4]]], "pass lengths"),
+        ("diag", {}, pd.DataFrame({"a": [1, None], "b": [1, 2]}, dtype="Int64"), "X contains NaN"),
         ("diag", {}, [[0, 1e200]], "too large"),
-        ("diag", {}, [[0, 1, 2]], r"means_ must have shape \(3, 3\)"),
+        ("diag", {}, [[0, 1, 2]], "X has 3 column.*is for 2"),
         ("diag", {"covars_": np.zeros((3, 2))}, [[0, 1]], "variance must be positive"),
         ("diag", {"covars_": np.ones(3)}, [[0, 1]], r"'diag' must have shape \(3, 2\)"),
         ("tied", {"covars_": [[1, 2], [2, 1]]}, [[0, 1]], "positive definite"),

@@ -76,11 +76,14 @@ def test_the_origin_does_not_matter(estimator, method, kernel, container):
     assert_allclose(far, near, atol=1e-4)
 
 
-def test_rbf_resolves_clusters_that_are_far_apart():
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_rbf_resolves_clusters_that_are_far_apart(container):
     y = np.tile(Y_MOONS, 2)
     near, far = (
         SVC(gamma=1, tol=1e-8).fit(X, y).decision_function(X)
-        for X in (np.vstack([X_MOONS, X_MOONS + gap]) for gap in (100, 1.7e9))
+        for X in (
+            container(np.vstack([X_MOONS, X_MOONS + np.array([gap, 0])])) for gap in (100, 1.7e9)
+        )
     )
     assert_allclose(far, near, atol=1e-4)
 
@@ -142,6 +145,7 @@ def test_constant_data(kernel):
         ({}, {"X": np.empty((0, 1)), "y": []}, "0 sample"),
         ({}, {"y": [0, 1, np.nan, 1]}, "y contains NaN"),
         ({}, {"y": [0, 1, None, 1]}, "y contains"),
+        ({}, {"y": pd.Series(["0", "1", None, "1"], dtype="string")}, "y contains NaN"),
         ({}, {"y": [0, 1, 1]}, "X has 4 rows, but y has 3"),
         ({}, {"y": np.eye(4)}, "1d array"),
         ({}, {"sample_weight": [1, 1, -1, 1]}, "negative; row 2"),
@@ -158,7 +162,7 @@ def test_bad_input_names_its_cause(estimator, parameters, arguments, cause):
     [
         (SVC(), ["a"] * 4, "one class, 'a'"),
         (SVC(), [0.2, 0.4, 0.6, 0.8], "continuous"),
-        (SVC(class_weight={0: 0}), Y_LINE, "class 0"),
+        (SVC(class_weight={0: 0}), Y_LINE, r"two classes need a weight.*\[1\]"),
         (SVC(class_weight={0: -1}), Y_LINE, "class 0"),
         (SVC(class_weight="even"), Y_LINE, "class_weight"),
         (SVC(keep_history=True), [0, 1, 2, 2], "two classes"),
@@ -168,6 +172,36 @@ def test_bad_input_names_its_cause(estimator, parameters, arguments, cause):
 def test_bad_targets_and_weights_name_their_cause(model, y, cause):
     with pytest.raises(ValueError, match=cause):
         model.fit(X_LINE, y)
+
+
+def test_a_class_with_no_weight_is_never_predicted():
+    X, y = load_iris(return_X_y=True)  # bagging makes such weights
+    for absent in range(3):
+        kept = y != absent
+        weighted = SVC(gamma=0.5).fit(X, y, sample_weight=kept)
+        assert_array_equal(weighted.predict(X), SVC(gamma=0.5).fit(X[kept], y[kept]).predict(X))
+
+
+def test_one_huge_target_does_not_loosen_the_fit():
+    X = np.linspace(0, 6, 100)[:, None]
+    t = np.append(1e15, np.sin(X[1:, 0]))
+    ours, theirs = (svr(tol=1e-6).fit(X, t).predict(X) for svr in (SVR, library.SVR))
+    assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_repeated_entries_of_a_sparse_matrix_are_added():
+    halves = sparse.csr_matrix(
+        (X_MOONS.repeat(2) / 2, np.tile([0, 0, 1, 1], 100), 4 * np.arange(101))
+    )
+    ours, dense = (SVC(tol=1e-8).fit(X, Y_MOONS).decision_function(X) for X in (halves, X_MOONS))
+    assert_allclose(ours, dense, atol=1e-6)
+    assert halves.nnz == 400
+
+
+def test_the_weights_cannot_be_changed_by_accident():
+    w = SVC(kernel="linear").fit(X_MOONS, Y_MOONS).coef_[0]
+    with pytest.raises(ValueError, match="read-only"):
+        w /= 2
 
 
 def test_50_000_rows_stay_within_the_cache():
