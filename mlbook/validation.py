@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -62,9 +63,11 @@ def is_plain(array: Any, ndim: int, kinds: str) -> bool:
     )
 
 
-def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool) -> Table:
+def check_features(
+    estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool, allow_nan: bool = False
+) -> Table:
     """X as float64, with its columns noted when fitting and held against the note afterwards."""
-    values = unwrap(X, "X")
+    values = X.to_numpy() if hasattr(X, "isna") and allow_nan else unwrap(X, "X")
     if is_plain(values, 2, "fiub"):
         unnamed = values is X and not hasattr(estimator, "feature_names_in_")
         if unnamed and fitting:
@@ -72,10 +75,19 @@ def check_features(estimator: BaseEstimator, X: Table, *, fitting: bool, sparse:
         elif not unnamed or X.shape[1] != estimator.n_features_in_:
             validate_data(estimator, X, reset=fitting, skip_check_array=True)
         return np.ascontiguousarray(values, dtype=np.float64)
-    accept_sparse = "csr" if sparse else False
-    return validate_data(
-        estimator, X, reset=fitting, accept_sparse=accept_sparse, dtype=np.float64, order="C"
-    )
+    forms = {
+        "accept_sparse": sparse and "csr",
+        "ensure_all_finite": "allow-nan" if allow_nan else True,
+    }
+    return validate_data(estimator, X, reset=fitting, dtype=np.float64, order="C", **forms)
+
+
+def check_outputs(y: Any) -> list[Any]:
+    """The columns of a target that may have several."""
+    if y is None or issparse(y):
+        return [y]
+    table = np.asarray(unwrap(y, "y"))
+    return list(table.T) if table.ndim == 2 and table.shape[1] > 0 else [table]
 
 
 def _check_column(name: str, values: Any, n_rows: int, dtype: type | None) -> NDArray[Any]:

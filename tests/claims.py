@@ -4,10 +4,12 @@ Each function is named for a chapter, and takes that notebook's variables.
 """
 
 import numpy as np
+import pandas as pd
 from pytest import approx
 
 from mlbook.hmm import GaussianHMM
 from mlbook.svm import SVC, SVR
+from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 def start_here(nb):
@@ -81,3 +83,40 @@ def hmm(nb):
     }
     assert sorted(bics, key=bics.get)[:2] == ["tied", "full"]
     assert 0 < np.argmin([nb.bits_with(s) for s in nb.pseudocounts]) < len(nb.pseudocounts) - 1
+
+
+def decision_trees(nb):
+    fits = [DecisionTreeClassifier(max_depth=d).fit(nb.petals, nb.species) for d in (4, 5, None)]
+    assert [np.sum(fit.predict(nb.petals) != nb.species) for fit in fits][1:] == [1, 1]
+    assert fits[2].get_depth() == 5
+
+    for name, cut, cost in [("petal width", 1.75, 11.0), ("petal length", 4.75, 12.6)]:
+        best = np.argmin(nb.costs[name])
+        assert (nb.cuts[name][best], nb.costs[name][best]) == approx((cut, cost), abs=0.05)
+        assert (np.diff(nb.costs[name][: best + 1]) < 0).all()
+        assert (np.diff(nb.costs[name][best:]) > 0).all()
+
+    waves = [
+        DecisionTreeRegressor(min_samples_leaf=m).fit(nb.X_wave, nb.t_wave) for m in range(1, 61)
+    ]
+    errors = [np.sqrt(np.mean((fit.predict(nb.X_wave_new) - nb.t_wave_new) ** 2)) for fit in waves]
+    assert errors[0] == approx(0.57, abs=0.04) and 5 <= 1 + np.argmin(errors) <= 10
+
+    full, *limited = (
+        DecisionTreeClassifier(**each).fit(nb.X_moons, nb.t_moons) for each in nb.limits
+    )
+    for fit in limited:
+        assert fit.get_n_leaves() < full.get_n_leaves() / 2
+        assert fit.score(nb.X_fresh, nb.t_fresh) > full.score(nb.X_fresh, nb.t_fresh)
+    assert nb.cart.best_params_ == {"ccp_alpha": 0}
+
+    slanted = DecisionTreeClassifier().fit(nb.turned(nb.square, 45), nb.side)
+    assert slanted.get_n_leaves() == 6
+    assert slanted.score(nb.turned(nb.square_new, 45), nb.side_new) == approx(0.94, abs=0.005)
+
+    odd = pd.DataFrame([[6, 1.5]], columns=nb.petals.columns)
+    for removed, answer in [(0, "versicolor"), (1, "versicolor"), (2, "virginica")]:
+        kept = nb.leaving[removed:]
+        fit = DecisionTreeClassifier(max_depth=2).fit(nb.petals.loc[kept], nb.species[kept])
+        assert fit.predict(odd) == answer
+    assert nb.roots.max() < 100

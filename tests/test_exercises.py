@@ -44,7 +44,8 @@ def test_the_blank_is_not_tried(exercise):
 @each_exercise
 def test_each_plausible_mistake_fails_with_its_own_pointer(exercise):
     if isinstance(exercise, Challenge):
-        mistakes = {exercise.family[0](): exercise.usual_mistake}  # the model with its defaults
+        plain = exercise.family[0]()  # with its defaults, a tree overfits and an SVM underfits
+        mistakes = {plain: "overfits" if hasattr(plain, "max_depth") else exercise.usual_mistake}
     else:
         mistakes = exercise.mistakes
     assert mistakes

@@ -8,7 +8,7 @@ from ipywidgets.widgets import widget
 from matplotlib.figure import Figure
 from PIL import Image
 
-from mlbook.plots import figures
+from mlbook.plots import chains, figures
 from mlbook.widgets import choice, explore, log_slider, slider
 from mlbook.widgets.canvas import Canvas
 from mlbook.widgets.explorer import WIDGET_VIEW
@@ -157,3 +157,14 @@ def test_controls_give_the_kind_of_value_that_their_ends_suggest():
 def test_bad_controls_name_their_cause(attempt, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         attempt()
+
+
+def test_a_returned_graph_shows_beside_the_picture_in_a_box_of_fixed_size(shown):
+    @explore(size=(4, 3), k=slider(1, 5))
+    def with_graph(ax, k):
+        return chains({"row": [f"step {n}" for n in range(k)]})
+
+    height = with_graph.graph.layout.height
+    with_graph.controls["k"].value = 3
+    assert b"step 2" in bytes(with_graph.graph.value) and with_graph.graph.layout.height == height
+    assert Image.open(io.BytesIO(shown[0]["image/png"])).width > 2 * int(with_graph.picture.width)

@@ -38,3 +38,8 @@ def us_macro() -> pd.DataFrame:
 def addresses() -> pd.DataFrame:
     """600 paragraphs from US State of the Union addresses of 1801-1830 and 1870-1899."""
     return _read("addresses")
+
+
+def weather() -> pd.DataFrame:
+    """Quinlan's 14 Saturday mornings: four words about the weather, and whether to play."""
+    return _read("weather")

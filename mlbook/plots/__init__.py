@@ -6,7 +6,7 @@ draws; the figure gathers those labels into one legend.
 
 from mlbook.plots.classes import points, regions, rings
 from mlbook.plots.figures import figure
-from mlbook.plots.graphs import chains, show_graph
+from mlbook.plots.graphs import chains, save_graph, show_graph
 from mlbook.plots.margins import duality, line, margin, multipliers, smo_step, street, tube
 from mlbook.plots.markov_graphs import chain_graphs, state_space_graph, transition_diagram
 from mlbook.plots.sequences import (
@@ -21,6 +21,8 @@ from mlbook.plots.sequences import (
 from mlbook.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from mlbook.plots.svm_diagrams import distance_to_line, dual_landscape, lagrange, lifted, slacks
 from mlbook.plots.tables import heatmap
+from mlbook.plots.tree_graphs import decision_graph, tree_graph
+from mlbook.plots.tree_regions import boundaries, question, staircase, tree_regions
 
 __all__ = [
     "BLUE",
@@ -29,8 +31,10 @@ __all__ = [
     "INK",
     "ORANGE",
     "PURPLE",
+    "boundaries",
     "chain_graphs",
     "chains",
+    "decision_graph",
     "distance_to_line",
     "dual_landscape",
     "duality",
@@ -44,16 +48,21 @@ __all__ = [
     "margin",
     "multipliers",
     "points",
+    "question",
     "regions",
     "rings",
+    "save_graph",
     "series",
     "show_graph",
     "slacks",
     "smo_step",
+    "staircase",
     "state_space_graph",
     "street",
     "strips",
     "transition_diagram",
+    "tree_graph",
+    "tree_regions",
     "trellis",
     "trellis_filling",
     "trellis_path",

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import graphviz
@@ -41,10 +42,23 @@ def _load_fonts_quietly() -> None:
         os.close(stderr)
 
 
-def render(graph: graphviz.Digraph, kind: str = "svg") -> bytes:
+def render(graph: graphviz.Digraph, kind: str = "svg", dpi: float | None = None) -> bytes:
     _load_fonts_quietly()
     engine = graph.graph_attr.get("layout", "dot")
-    return pygraphviz.AGraph(string=graph.source).draw(format=kind, prog=engine)
+    drawing = pygraphviz.AGraph(string=graph.source)
+    if dpi:
+        drawing.graph_attr["dpi"] = dpi
+    return drawing.draw(format=kind, prog=engine)
+
+
+def save_graph(graph: graphviz.Digraph, path: str | os.PathLike[str]) -> None:
+    """Write the graph as SVG, PNG or DOT, whichever the file's name ends in."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in ("svg", "png", "dot"):
+        raise ValueError(
+            f"The file's name must end in .svg, .png or .dot; got {os.fspath(path)!r}."
+        )
+    Path(path).write_bytes(graph.source.encode() if kind == "dot" else render(graph, kind))
 
 
 def show_graph(graph: graphviz.Digraph, description: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from mlbook.arrays import Floats
@@ -39,15 +40,16 @@ def series(
 
 def strips(ax: Axes, paths: Mapping[str, Any]) -> None:
     """Two-state paths, one under another, each a line that is high while it is in state 1."""
+    style: dict[str, Any] = {
+        "facecolor": tint(class_colour(1), 0.5),
+        "edgecolor": INK,
+        "linewidth": 0.8,
+    }
     for row, path in enumerate(paths.values()):
-        steps, heights = np.arange(len(path) + 1) - 0.5, 0.55 * np.asarray(path) - row - 0.275
-        ax.stairs(
-            heights, steps, baseline=-row - 0.275, fill=True, color=tint(class_colour(1), 0.5)
-        )
-        ax.plot(
-            steps, np.append(heights, heights[-1]), drawstyle="steps-post", color=INK, linewidth=0.8
-        )
-        ax.set_xlim(steps[0], steps[-1])
+        edges = (np.arange(len(path) + 1) - 0.5).repeat(2)
+        heights = 0.55 * np.pad(np.repeat(path, 2), 1) - row - 0.275
+        ax.add_artist(Polygon(np.column_stack([edges, heights]), **style))
+        ax.set_xlim(edges[0], edges[-1])
     ax.set_yticks(-np.arange(len(paths)), [as_text(name) for name in paths])
     ax.set_ylim(0.4 - len(paths), 0.6)
 

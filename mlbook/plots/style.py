@@ -63,6 +63,14 @@ def tint(colour: str, strength: float) -> str:
     return to_hex((red, green, blue))
 
 
+def leaf_colour(counts: Any) -> str:
+    """The colour of the commonest class, paler the closer the runner-up is."""
+    second, first = sorted([0, *counts])[-2:]
+    return tint(
+        class_colour(list(counts).index(first)), 0.04 + 0.24 * (first - second) / sum(counts)
+    )
+
+
 def as_text(name: object) -> str:
     """A name that matplotlib will show as typed: not as maths, nor hidden for a leading `_`."""
     text = str(name).replace("$", r"\$")

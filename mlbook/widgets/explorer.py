@@ -10,17 +10,21 @@ from contextlib import redirect_stdout
 from functools import cache, partial
 from typing import Any
 
+import graphviz
 import ipywidgets
 from IPython import get_ipython
 from PIL import Image
 from threadpoolctl import ThreadpoolController
 
-from mlbook.plots.figures import SHARPNESS, show_picture
+from mlbook.plots.figures import PIXELS_PER_INCH, SHARPNESS, show_picture
+from mlbook.plots.graphs import render
 from mlbook.source import explain_error
 from mlbook.widgets.canvas import Canvas
 from mlbook.widgets.controls import Control
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+PAGE_WIDTH = 920  # pixels: the output area on a laptop
 
 _open: dict[tuple[str | None, str], "Explorer"] = {}
 
@@ -31,7 +35,8 @@ def explore(
     """Show the decorated function's picture, and draw it again whenever a control moves.
 
     The function takes the axes (a list of them, for several panels) and one argument for each
-    control. Its docstring describes the picture to those who cannot see it.
+    control. Its docstring describes the picture to those who cannot see it. If it returns a
+    Graphviz graph, that is shown beside the picture.
     """
 
     if isinstance(panels, partial) or isinstance(size, partial):
@@ -79,7 +84,10 @@ class Explorer:
         self.picture = ipywidgets.Image(format="jpeg")
         self.message = ipywidgets.HTML()
         row = ipywidgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        self.view = ipywidgets.VBox([row, self.picture, self.message])
+        self.graph = ipywidgets.Image(format="svg+xml", layout={"object_fit": "scale-down"})
+        self._pictures = ipywidgets.HBox([self.picture], layout={"align_items": "flex-start"})
+        self.view = ipywidgets.VBox([row, self._pictures, self.message])
+        self._drawn: object = None
 
     def show(self) -> None:
         """Draw the first picture. An error here is the cell's own, with a full traceback."""
@@ -89,24 +97,46 @@ class Explorer:
         # With its shape fixed, the picture holds its place on the page while a new one decodes.
         self.picture.width, self.picture.height = still.size
         self.picture.layout.height = "auto"
+        if isinstance(self._drawn, graphviz.Digraph):
+            still = self._add_graph(still, self._drawn)
         view = {"model_id": self.view.model_id, "version_major": 2, "version_minor": 0}
         show_picture(still, self.description, {WIDGET_VIEW: view})
 
+    def _add_graph(self, still: Image.Image, graph: graphviz.Digraph) -> Image.Image:
+        """Give the graph a box of fixed size, and return the still picture with it alongside."""
+        width, height = max(round(PAGE_WIDTH * SHARPNESS) - still.width, 400), still.height
+        self.graph.layout.width = f"{round(width / SHARPNESS)}px"
+        self.graph.layout.height = f"{round(height / SHARPNESS)}px"
+        self._pictures.children = (self.picture, self.graph)
+        drawn = Image.open(io.BytesIO(render(graph, "png", dpi=PIXELS_PER_INCH * SHARPNESS)))
+        drawn.thumbnail((width, height), Image.Resampling.LANCZOS)
+        both = Image.new("RGB", (still.width + width, height), "white")
+        both.paste(still)
+        both.paste(drawn, (still.width + (width - drawn.width) // 2, (height - drawn.height) // 2))
+        return both
+
     def close(self) -> None:
         _close(self.view)
+        _close(self.graph)
 
     def _paint(self) -> Image.Image:
         values = {name: control.value for name, control in self.controls.items()}
         self._printed = io.StringIO()
+
+        def draw(axes: Any) -> None:
+            self._drawn = self._draw(axes, **values)
+
         with (
             # More BLAS threads would only take the processor from the browser.
             _thread_pools().limit(limits=1, user_api="blas"),
             warnings.catch_warnings(record=True) as warned,
             redirect_stdout(self._printed),
         ):
-            picture = self._canvas.paint(lambda axes: self._draw(axes, **values))
+            picture = self._canvas.paint(draw)
         jpeg = io.BytesIO()
         picture.save(jpeg, "jpeg", quality=90, subsampling=0)  # far quicker to encode than PNG
+        if isinstance(self._drawn, graphviz.Digraph):
+            self.graph.value = render(self._drawn)
         self.picture.value = jpeg.getvalue()
         notes = dict.fromkeys(f"{each.category.__name__}: {each.message}\n" for each in warned)
         self._say("".join(notes))

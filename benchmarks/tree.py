@@ -1,0 +1,45 @@
+"""CART against scikit-learn's. Run: python -m benchmarks.tree"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn import tree as peer
+
+from benchmarks.timing import compare, print_header
+from mlbook import tree
+
+CLASSES, NUMBERS = "DecisionTreeClassifier", "DecisionTreeRegressor"
+
+
+def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
+    for n, d in ((300, 4), (50_000, 20)):
+        X, y = datasets.make_classification(n, d, n_informative=d // 2, flip_y=0.05, random_state=1)
+        yield f"Gini, {n} × {d}", CLASSES, {}, X, y
+        yield f"Entropy, {n} × {d}", CLASSES, {"criterion": "entropy"}, X, y
+        yield f"Gini, {n} × {d}, depth 4", CLASSES, {"max_depth": 4}, X, y
+        yield f"Gini, {n} × {d}, DataFrame", CLASSES, {}, pd.DataFrame(X).add_prefix("x"), y
+        X, y = datasets.make_regression(n, d, n_informative=d // 2, noise=10, random_state=1)
+        yield f"Regression, {n} × {d}", NUMBERS, {}, X, y
+    X, y = datasets.load_digits(return_X_y=True)
+    yield "Gini, digits: 10 classes, repeated values", CLASSES, {}, X, y
+    X, y = datasets.make_classification(500, 2000, random_state=1)
+    yield "Gini, 500 × 2000", CLASSES, {}, X, y
+
+
+def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
+    ours, theirs = (getattr(module, name)(**parameters).fit(X, y) for module in (tree, peer))
+    # Small nodes tie, and the two break ties differently; so compare the fit and the tree's size.
+    alike = np.isclose(ours.get_n_leaves(), theirs.get_n_leaves(), rtol=0.1)
+    if not (alike and np.allclose(ours.predict(X), theirs.predict(X), atol=1e-3)):
+        raise SystemExit(f"{case}: the answers differ")
+    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
+    compare(case, "predict", lambda: ours.predict(X), lambda: theirs.predict(X))
+
+
+if __name__ == "__main__":
+    print_header("scikit-learn")
+    for arguments in cases():
+        run(*arguments)

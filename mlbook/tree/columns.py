@@ -1,0 +1,49 @@
+"""Read a table of words and numbers as floats: a category becomes its number, and a gap NaN."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from mlbook.arrays import Floats, Table
+
+
+def as_frame(estimator: BaseEstimator, X: Table, *, fitting: bool) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame) and X.size > 0:
+        validate_data(estimator, X, reset=fitting, skip_check_array=True)
+        return X.infer_objects()
+    if isinstance(X, list):
+        X = np.array(X, dtype=object)  # or NumPy would turn numbers that sit beside words to text
+    array = validate_data(estimator, X, reset=fitting, dtype=None, ensure_all_finite=False)
+    return pd.DataFrame(array).infer_objects()
+
+
+def categories_of(column: pd.Series, *, numbers_too: bool) -> list[Any] | None:
+    """The column's distinct values, or None if it is to be taken as numbers."""
+    if column.dtype.kind in "fiu" and not numbers_too:
+        return None
+    try:
+        values = column.dropna().unique().tolist()
+    except TypeError as error:
+        message = f"Column {column.name!r}: each argument must be a string or a number ({error})."
+        raise TypeError(message) from error
+    return sorted(values, key=lambda v: (0, v) if isinstance(v, int | float) else (1, str(v)))
+
+
+def encode(frame: pd.DataFrame, categories: list[list[Any] | None]) -> Floats:
+    """A category that is not in `categories` comes out as NaN, like a gap."""
+    table = np.empty(frame.shape)
+    for d, ((name, column), known) in enumerate(zip(frame.items(), categories, strict=True)):
+        if column.dtype.kind == "f" and np.isinf(column).any():
+            raise ValueError(f"Column {name!r} contains infinity.")
+        if known is not None:
+            codes = {value: code for code, value in enumerate(known)}
+            table[:, d] = [codes.get(value, np.nan) for value in column.tolist()]
+            continue
+        try:
+            table[:, d] = pd.to_numeric(column).to_numpy(float, na_value=np.nan)
+        except ValueError as error:
+            raise ValueError(f"Column {name!r} held numbers in training: {error}.") from error
+    return table

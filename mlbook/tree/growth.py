@@ -1,0 +1,228 @@
+"""CART's grower: find each node's best question, and split nodes until a limit is reached.
+
+Classes and numbers share it. For each output o, row n adds weight[n] × amount[n, o] to its node's
+sum number slot[n, o]. For classes the slot is the class and the amount is 1, so the sums are
+counts. For numbers the slot is the output, and the amount is the target less the node's mean.
+
+Of questions whose gains differ only by rounding, the lowest feature wins, and then the lowest
+threshold. With `max_features`, the feature drawn first wins.
+"""
+
+import heapq
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from mlbook.arrays import Flags, Floats
+
+Rows: TypeAlias = NDArray[np.uint32]  # unsigned, so that indexing need not allow for negatives
+
+GINI, ENTROPY, SQUARED_ERROR = 0, 1, 2
+ROUNDING = 1e-12
+
+
+class Data(NamedTuple):
+    columns: Floats  # (D, N): X transposed
+    slot: Rows  # (N, outputs)
+    amount: Floats  # (N, outputs)
+    weight: Floats  # (N,)
+    criterion: int
+
+
+class Limits(NamedTuple):
+    max_depth: int
+    max_leaves: int  # 0 for no limit
+    max_features: int
+    min_rows_split: int
+    min_rows_leaf: int
+    min_weight_leaf: float
+    min_gain: float
+
+
+class Group(NamedTuple):
+    """Some rows, summed up."""
+
+    sums: Floats
+    weight: float
+    size: int
+
+
+@njit(cache=True, inline="always")
+def term(total: float, weight: float, criterion: int) -> float:
+    """One sum's part of a group's score. The group's cost is a constant less that score."""
+    if criterion == ENTROPY:
+        return total * np.log2(total / weight) if total > 0 else 0.0
+    return total * total / weight
+
+
+@njit(cache=True, inline="always")
+def scan(
+    x: Floats,
+    rows: Rows,
+    data: Data,
+    node: Group,
+    left: Group,
+    limits: Limits,
+    bar: float,
+    tie: float,
+) -> tuple[float, int]:
+    """Move `rows`, which are sorted by x, into `left` one by one, and score each cut.
+
+    Returns the best score that clears `bar`, and the place of the last row moved; or else −1.
+    """
+    best, sums, W_left = -1, left.sums, left.weight
+    for i in range(min(len(rows), node.size - left.size - limits.min_rows_leaf)):
+        n = rows[i]
+        W_left += data.weight[n]
+        for o in range(data.slot.shape[1]):
+            sums[data.slot[n, o]] += data.weight[n] * data.amount[n, o]
+        if i + 1 < len(rows) and x[n] == x[rows[i + 1]]:
+            continue  # no threshold falls between equal values
+        W_right, score = node.weight - W_left, 0.0
+        for k in range(len(sums)):
+            score += term(sums[k], W_left, data.criterion)
+            score += term(node.sums[k] - sums[k], W_right, data.criterion)
+        if score > bar + tie:
+            heavy_enough = min(W_left, W_right) > limits.min_weight_leaf
+            if heavy_enough and left.size + i + 1 >= limits.min_rows_leaf:
+                bar, best = score, i
+    return bar, best
+
+
+@njit(cache=True, inline="always")
+def gather(rows: Rows, data: Data, sums: Floats) -> Group:
+    sums[:] = 0.0
+    weight = 0.0
+    for n in rows:
+        weight += data.weight[n]
+        for o in range(data.slot.shape[1]):
+            sums[data.slot[n, o]] += data.weight[n] * data.amount[n, o]
+    return Group(sums, weight, len(rows))
+
+
+@njit(cache=True, error_model="numpy", fastmath={"arcp"})
+def best_question(
+    order: Rows, start: int, end: int, data: Data, node: Group, limits: Limits, tie: float
+) -> tuple[float, int, float, bool]:
+    """For the rows order[:, start:end]: a score, a feature (or −1), a threshold, and NaN's side."""
+    features, scratch = np.arange(len(order)), np.empty_like(node.sums)
+    score, feature, threshold, missing_left = -np.inf, -1, 0.0, False
+    for tried in range(len(features)):
+        if limits.max_features < len(features):
+            if tried >= limits.max_features and feature >= 0:
+                break
+            drawn = np.random.randint(tried, len(features))
+            features[tried], features[drawn] = features[drawn], features[tried]
+        d, known = features[tried], end
+        x = data.columns[d]
+        while known > start and np.isnan(x[order[d, known - 1]]):  # NaN sorts last
+            known -= 1
+        rows = order[d, start:known]
+        # The rows with no value try the right side, and then the left.
+        for held in range(2 if known < end else 1):
+            left = gather(order[d, known : end if held else known], data, scratch)
+            score, i = scan(x, rows, data, node, left, limits, score, tie)
+            if i >= 0:
+                feature = d
+                threshold = between(x[rows[i]], x[rows[i + 1]]) if i + 1 < len(rows) else np.inf
+                # If none is missing here, one that is later will follow the majority.
+                missing_left = held == 1 if known < end else 2 * (i + 1) > len(rows)
+    return score, feature, threshold, missing_left
+
+
+@njit(cache=True, inline="always")
+def between(low: float, high: float) -> float:
+    middle = low / 2 + high / 2
+    return middle if low <= middle < high else low  # adjacent floats have nothing between them
+
+
+@njit(cache=True)
+def describe(rows: Rows, data: Data, targets: Floats, value: Floats) -> tuple[Group, float]:
+    """Fills in the node's prediction, and returns its sums and its cost: weight × impurity."""
+    numeric, outputs = data.criterion == SQUARED_ERROR, data.slot.shape[1]
+    cost = 0.0
+    if numeric:  # measuring from the mean keeps the digits that a distant origin would take
+        for o in range(outputs):
+            total, weight = 0.0, 0.0
+            for n in rows:
+                total += data.weight[n] * (targets[n, o] - targets[rows[0], o])
+                weight += data.weight[n]
+            value[o] = targets[rows[0], o] + total / weight
+            for n in rows:
+                data.amount[n, o] = targets[n, o] - value[o]
+                cost += data.weight[n] * data.amount[n, o] ** 2
+    node = gather(rows, data, np.empty(len(value)))
+    if not numeric:
+        for k in range(len(value)):
+            value[k] = p = node.sums[k] / node.weight
+            if 0 < p < 1:
+                cost += node.sums[k] * (1 - p if data.criterion == GINI else -np.log2(p))
+    return node, cost
+
+
+@njit(cache=True)
+def partition(order: Rows, start: int, end: int, goes_left: Flags, spare: Rows) -> int:
+    """Put each feature's left rows before its right ones, still sorted. Returns where they meet."""
+    middle = start
+    for rows in order:
+        middle, waiting = start, 0
+        for i in range(start, end):  # both writes always happen, which spares a wild branch
+            n = rows[middle] = spare[waiting] = rows[i]
+            middle += goes_left[n]
+            waiting += not goes_left[n]
+        for i in range(waiting):
+            rows[middle + i] = spare[i]
+    return middle
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def grow(order: Rows, data: Data, targets: Floats, n_slots: int, limits: Limits, seed: int) -> Any:
+    """Grow a tree, given each feature's sorted row numbers. Returns the arrays of a `Tree`."""
+    np.random.seed(seed)
+    N = order.shape[1]
+    most = 2 * N - 1
+    left, feature = np.full(most, -1), np.empty(most, np.intp)
+    span, depth = np.empty((most, 2), np.intp), np.empty(most, np.intp)
+    threshold, cost, weight = np.empty(most), np.empty(most), np.empty(most)
+    value, missing_left = np.empty((most, n_slots)), np.empty(most, np.bool_)
+    goes_left, spare = np.empty(N, np.bool_), np.empty(N, np.uint32)
+
+    span[0, 0], span[0, 1], depth[0] = 0, N, 0
+    examined, count = 0, 1
+    waiting = [(0.0, 0)][:0]  # a heap of the nodes that could be split, the most urgent first
+    while True:
+        for t in range(examined, count):
+            start, end = span[t]
+            node, cost[t] = describe(order[0, start:end], data, targets, value[t])
+            weight[t] = node.weight
+            if cost[t] > 0 and depth[t] < limits.max_depth and node.size >= limits.min_rows_split:
+                tie = ROUNDING * (cost[t] if data.criterion == SQUARED_ERROR else node.weight)
+                gain, feature[t], threshold[t], missing_left[t] = best_question(
+                    order, start, end, data, node, limits, tie
+                )
+                for total in node.sums:
+                    gain -= term(total, node.weight, data.criterion)
+                if feature[t] >= 0 and gain + tie >= limits.min_gain:
+                    # Without a limit the order is immaterial, and the newest rows are in the cache.
+                    heapq.heappush(waiting, (-gain if limits.max_leaves else -float(t), t))
+        examined = count
+        if not waiting or count == 2 * limits.max_leaves - 1:
+            break
+        t = heapq.heappop(waiting)[1]
+        (start, end), x = span[t], data.columns[feature[t]]
+        for n in order[0, start:end]:
+            goes_left[n] = missing_left[t] if np.isnan(x[n]) else x[n] <= threshold[t]
+        middle = partition(order, start, end, goes_left, spare)
+        span[count, 0], span[count, 1], span[count + 1, 0], span[count + 1, 1] = (
+            start,
+            middle,
+            middle,
+            end,
+        )
+        depth[count] = depth[count + 1] = depth[t] + 1
+        left[t], count = count, count + 2
+
+    size = span[:count, 1] - span[:count, 0]
+    return left[:count], feature, threshold, missing_left, cost, size, weight, value

@@ -1,0 +1,113 @@
+"""A binary tree as arrays, with the names of scikit-learn's `tree_`."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from mlbook.arrays import Flags, Floats, Indices
+
+LEAF, UNDEFINED = -1, -2
+
+
+@dataclass(frozen=True)
+class Tree:
+    """One entry for each node, in depth-first order. Rows with x ≤ threshold go left."""
+
+    children_left: Indices
+    children_right: Indices
+    feature: Indices
+    threshold: Floats
+    missing_go_to_left: Flags
+    impurity: Floats
+    n_node_samples: Indices
+    weighted_n_node_samples: Floats
+    value: Floats  # (nodes, outputs, classes): each class's share, or one mean
+
+    def tidied(self, cut: Flags | None = None) -> Self:
+        """The tree in depth-first order, with the nodes in `cut` made into leaves."""
+        left = self.children_left if cut is None else np.where(cut, LEAF, self.children_left)
+        kept, left, right = _depth_first(left, self.children_right)
+        is_leaf = left == LEAF
+        return type(self)(
+            left,
+            right,
+            np.where(is_leaf, UNDEFINED, self.feature[kept]),
+            np.where(is_leaf, UNDEFINED, self.threshold[kept]),
+            ~is_leaf & self.missing_go_to_left[kept],
+            self.impurity[kept],
+            self.n_node_samples[kept],
+            self.weighted_n_node_samples[kept],
+            self.value.take(kept, axis=0),
+        )
+
+    @property
+    def node_count(self) -> int:
+        return len(self.feature)
+
+    @property
+    def n_leaves(self) -> int:
+        return (self.node_count + 1) // 2
+
+    @property
+    def max_depth(self) -> int:
+        depth = np.zeros(self.node_count, int)
+        for t in np.flatnonzero(self.children_left != LEAF):
+            depth[[self.children_left[t], self.children_right[t]]] = depth[t] + 1
+        return int(depth.max())
+
+    @property
+    def cost(self) -> Floats:
+        """R(t): each node's impurity, times its share of the training weight."""
+        return self.impurity * self.weighted_n_node_samples / self.weighted_n_node_samples[0]
+
+    def apply(self, X: Floats) -> Indices:
+        return descend(
+            X, self.children_right, self.feature, self.threshold, self.missing_go_to_left
+        )
+
+    def importances(self, n_features: int) -> Floats:
+        """Each feature's share of the fall in cost that all the questions bring."""
+        cost, asks = self.cost, self.children_left != LEAF
+        gains = cost[asks] - cost[self.children_left[asks]] - cost[self.children_right[asks]]
+        totals = np.bincount(self.feature[asks], gains.clip(0), n_features).astype(float)
+        return totals / (totals.sum() or 1)
+
+
+@njit(cache=True, nogil=True)
+def descend(
+    X: Floats, right: Indices, feature: Indices, threshold: Floats, missing_left: Flags
+) -> Indices:
+    """The leaf that each row reaches. In depth-first order, a left child follows its parent."""
+    leaves = np.empty(len(X), np.intp)
+    for n, row in enumerate(X):
+        t = np.uintp(0)  # unsigned, so that indexing need not allow for negatives
+        while right[t] != LEAF:
+            x = row[np.uintp(feature[t])]
+            goes_left = x <= threshold[t] or (np.isnan(x) and missing_left[t])
+            t = t + np.uintp(1) if goes_left else np.uintp(right[t])
+        leaves[n] = t
+    return leaves
+
+
+@njit(cache=True)
+def _depth_first(left: Indices, right: Indices) -> tuple[Indices, Indices, Indices]:
+    """The old numbers of the nodes that can be reached, and their children's new numbers."""
+    kept, new_left, new_right = (
+        np.empty_like(left),
+        np.full_like(left, LEAF),
+        np.full_like(left, LEAF),
+    )
+    count, stack = 0, [(0, LEAF)]
+    while stack:
+        t, right_child_of = stack.pop()
+        kept[count] = t
+        if right_child_of != LEAF:
+            new_right[right_child_of] = count
+        if left[t] != LEAF:
+            new_left[count] = count + 1
+            stack.append((right[t], count))
+            stack.append((left[t], LEAF))
+        count += 1
+    return kept[:count], new_left[:count].copy(), new_right[:count].copy()

@@ -1,0 +1,162 @@
+"""Trees as graphs, regions and text; and chapter 3's solutions against independent answers."""
+
+import re
+import xml.etree.ElementTree as ET
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+from numpy.testing import assert_allclose
+from sklearn import tree as library
+from sklearn.datasets import load_digits, load_iris
+from sklearn.metrics import mutual_info_score
+
+from mlbook import datasets, plots
+from mlbook.exercises import tree as exercises
+from mlbook.plots.figures import new_figure
+from mlbook.plots.graphs import render
+from mlbook.tree import (
+    C45Classifier,
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ID3Classifier,
+    ModelTreeRegressor,
+    export_text,
+)
+from mlbook.tree.information import gain, split_information
+from tests.test_plots import NAMES
+
+PETALS, SPECIES = load_iris().data[:, 2:], load_iris().target
+
+
+def texts(graph):
+    return [text.text for text in ET.fromstring(render(graph)).iterfind(".//{*}text")]
+
+
+def lit(graph):
+    return {int(t) for t in re.findall(r"^\tn(\d+) \[.*penwidth", graph.source, re.MULTILINE)}
+
+
+def test_the_iris_tree_reads_the_same_from_either_library():
+    ours = DecisionTreeClassifier(max_depth=2).fit(PETALS, SPECIES)
+    theirs = library.DecisionTreeClassifier(max_depth=2, random_state=2).fit(PETALS, SPECIES)
+    graphs = [
+        plots.tree_graph(m, ["length", "width"], "abc", path=[5, 1.5]) for m in (ours, theirs)
+    ]
+    assert graphs[0].source == graphs[1].source
+    assert texts(graphs[0])[:3] == ["length ≤ 2.45", "150 rows, gini 0.667", "[50, 50, 50]"]
+    assert "[0, 49, 5]" in texts(graphs[0]) and lit(graphs[0]) == {0, 2, 3}
+    assert export_text(ours).splitlines()[1] == "if x[0] > 2.45 and x[1] ≤ 1.75: 1  (54 rows)"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_names_appear_as_typed(name, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    cart = DecisionTreeClassifier().fit(pd.DataFrame({name: [1, 2]}), [name, "other"])
+    assert {f"{name} ≤ 1.5", name} <= set(texts(plots.tree_graph(cart)))
+    id3 = ID3Classifier().fit(pd.DataFrame({name: [name, "z"]}), [0, 1])
+    assert [text.strip() for text in texts(plots.tree_graph(id3))].count(name) == 2
+    assert f"if {name} = {name}: 0" in export_text(id3)
+
+
+@pytest.mark.parametrize(
+    ("x", "shown"),
+    [([1.7e9, 1.7e9 + 31], "1700000015.5"), ([2e-9, 3e-9], "2.5e-09"), ([1, np.nan], "known")],
+)
+def test_thresholds_keep_the_digits_that_matter(x, shown):
+    assert f"{shown}: 0" in export_text(DecisionTreeClassifier().fit(np.c_[x], [0, 1]))
+
+
+def test_rules_and_graphs_say_where_missing_values_go():
+    model = DecisionTreeClassifier().fit(np.c_[[1, 2, 3, 4, np.nan]], [0, 1, 1, 1, 0])
+    assert export_text(model).splitlines() == [
+        "if x[0] ≤ 1.5 or missing: 0  (2 rows)",
+        "if x[0] > 1.5: 1  (3 rows)",
+    ]
+    assert "x[0] ≤ 1.5 or missing" in texts(plots.tree_graph(model))
+
+
+def test_a_missing_value_lights_every_branch_of_c45():
+    days = datasets.weather()
+    model = C45Classifier().fit(days.drop(columns="play"), days["play"])
+    assert len(lit(plots.tree_graph(model, path=["sunny", "hot", "high", "no"]))) == 3
+    assert len(lit(plots.tree_graph(model, path=[None, "hot", "high", "no"]))) == 6
+
+
+def test_a_big_tree_is_cut_off_and_says_so():
+    deep = DecisionTreeClassifier().fit(*load_digits(return_X_y=True))
+    shown = texts(plots.tree_graph(deep))
+    assert 4 <= shown.count("(more below)") <= 10
+    assert "(more below)" not in texts(plots.tree_graph(deep, max_depth=99))
+    wide = ID3Classifier().fit(np.arange(300)[:, None], np.arange(300) % 2)
+    assert "(40 of 300 branches shown)" in texts(plots.tree_graph(wide))
+
+
+def test_leaves_of_numbers_lines_and_several_outputs():
+    X = np.arange(20.0)[:, None]
+    assert "9.5 − 1 × x[0]" in texts(
+        plots.tree_graph(ModelTreeRegressor().fit(X, abs(X[:, 0] - 9.5)))
+    )
+    for kind, leaf in [(DecisionTreeRegressor, "0, 7"), (DecisionTreeClassifier, "0, 7")]:
+        assert leaf in texts(plots.tree_graph(kind().fit(X[:2], [[0, 7], [1, 8]])))
+
+
+def test_each_region_is_its_leafs_box_in_its_leafs_colour():
+    model = DecisionTreeClassifier(max_depth=3).fit(PETALS, SPECIES)
+    fills = dict(
+        re.findall(r'^\tn(\d+) \[.*fillcolor="(#\w+)"', plots.tree_graph(model).source, re.M)
+    )
+    _, ax = new_figure(1)
+    plots.tree_regions(ax, model, PETALS, SPECIES)
+    (boxes,) = ax.collections
+    assert len(boxes.get_paths()) == model.get_n_leaves()
+    for box, colour in zip(boxes.get_paths(), boxes.get_facecolors(), strict=True):
+        corners = box.vertices[:4]
+        (leaf,) = set(model.apply(0.999 * corners + 0.001 * corners.mean(axis=0)))
+        assert to_hex(colour) == fills[str(leaf)]
+
+
+def test_saving(tmp_path):
+    graph = plots.tree_graph(DecisionTreeClassifier().fit(PETALS, SPECIES), ["花瓣长度", "b"])
+    for name, start in [("a tree.svg", "<?xml"), ("树.dot", "digraph")]:
+        plots.save_graph(graph, tmp_path / name)
+        saved = (tmp_path / name).read_text(encoding="utf-8")
+        assert saved.startswith(start) and "花瓣长度" in saved
+    with pytest.raises(ValueError, match="must end in"):
+        plots.save_graph(graph, tmp_path / "tree.txt")
+    with pytest.raises(ValueError, match="1 names, but the tree needs 2"):
+        plots.tree_graph(DecisionTreeClassifier().fit(PETALS, SPECIES), ["one"])
+
+
+def stump(x, t):
+    return library.DecisionTreeClassifier(max_depth=1).fit(np.c_[x], t).tree_
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        (exercises.information_gain, lambda x, t: mutual_info_score(x, t) / np.log(2)),
+        (exercises.threshold, lambda x, t: stump(x, t).threshold[0]),
+        (
+            exercises.running_sums,
+            lambda t: [sum(len(s) * s.var() for s in np.split(t, [k])) for k in range(1, len(t))],
+        ),
+        (exercises.disagreement, lambda p: np.mean([a != b for a, b in combinations(p, 2)])),
+        (exercises.diabetes, library.DecisionTreeRegressor(min_samples_leaf=20, random_state=0)),
+    ],
+)
+def test_an_independent_approach_passes(exercise, answer):
+    assert exercise.grade(answer).status == "right", exercise.grade(answer).message
+
+
+def test_the_pencil_answers():
+    table = [[6, 2], [3, 3]]
+    assert_allclose(
+        exercises.windy.answer, [gain(table), gain(table) / split_information(table)], atol=5e-4
+    )
+    x = np.repeat([-9, 0, 1, 1, 2], [40, 24, 6, 6, 24])[:, None]
+    t = np.repeat([2, 0, 0, 1, 1], [40, 24, 6, 6, 24])
+    alphas = library.DecisionTreeClassifier().cost_complexity_pruning_path(x, t).ccp_alphas
+    assert alphas[1:-1].mean() == pytest.approx(exercises.weakest_link.answer)
