@@ -74,9 +74,7 @@ information_gain = Function(
             "Weight each branch by its share of the rows."
         ),
         lambda x, t: _gain(x, t) * np.log(2): "For bits, use np.log2.",
-        lambda x, t: (
-            _entropy(t) - _gain(x, t)
-        ): "That is the entropy left. Take it from the parent's.",
+        lambda x, t: _entropy(t) - _gain(x, t): "That is the entropy that is left, not its fall.",
     },
     usual_mistake="A class that is absent from a branch must add nothing, and not NaN.",
     hints=[

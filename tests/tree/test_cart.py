@@ -59,13 +59,13 @@ def test_the_best_split_by_brute_force(criterion, seed, n, leaf, gaps):
 
 
 def tie_free(name, outputs=1, gaps=False):
-    """Uneven weights break ties between gains, and single precision suits scikit-learn."""
+    """Uneven weights break ties. Few digits spare scikit-learn from rounding X and the sums."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(900, 5)).astype(np.float32).astype(float)
     y = np.sin(2 * X[:, :outputs]) + X[:, 3:4] * X[:, 4:] + rng.normal(size=(900, outputs))
     X[rng.random(X.shape) < 0.1 * gaps] = np.nan
     y = np.digitize(y, [-0.5, 0.7]) if "Classifier" in name else y
-    return X[:600], y[:600].squeeze(), rng.uniform(0.5, 2, 600), X[600:]
+    return X[:600], y[:600].squeeze(), rng.integers(2**15, 2**17, 600) / 2**16, X[600:]
 
 
 SETTINGS = [
@@ -90,7 +90,12 @@ KINDS = [
 @pytest.mark.parametrize(("outputs", "gaps"), [(1, False), (2, False), (1, True)])
 def test_agrees_with_scikit_learn(name, own, settings, outputs, gaps):
     X, y, w, new = tie_free(name, outputs, gaps)
-    settings = {"min_samples_leaf": 15, **own, **settings}  # smaller leaves would tie
+    settings = {
+        "min_samples_leaf": 15,
+        "random_state": 0,
+        **own,
+        **settings,
+    }  # smaller leaves would tie
     ours, theirs = (getattr(module, name)(**settings).fit(X, y, w) for module in (tree, library))
     method = "predict_proba" if "Classifier" in name else "predict"
     assert_allclose(getattr(ours, method)(new), getattr(theirs, method)(new), atol=1e-12)
@@ -108,7 +113,9 @@ def test_agrees_with_scikit_learn(name, own, settings, outputs, gaps):
 def test_the_pruning_path_agrees_with_scikit_learn(name, own):
     X, y, w, _ = tie_free(name)
     ours, theirs = (
-        getattr(m, name)(min_samples_leaf=10, **own).cost_complexity_pruning_path(X, y, w)
+        getattr(m, name)(min_samples_leaf=10, random_state=0, **own).cost_complexity_pruning_path(
+            X, y, w
+        )
         for m in (tree, library)
     )
     real = ~np.isclose(theirs.ccp_alphas, 0, atol=1e-15)  # rounding makes it split a pure node
