@@ -63,6 +63,13 @@ def is_plain(array: Any, ndim: int, kinds: str) -> bool:
     )
 
 
+def refuse_dates(frame: Any) -> None:
+    """As numbers, dates would change with their unit; as categories, they would lose order."""
+    dates = [name for name, dtype in frame.dtypes.items() if dtype.kind in "mM"]
+    if dates:
+        raise ValueError(f"The columns {dates} hold dates or times. Convert them to days, say.")
+
+
 def check_features(
     estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool, allow_nan: bool = False
 ) -> Table:
@@ -75,6 +82,15 @@ def check_features(
         elif not unnamed or X.shape[1] != estimator.n_features_in_:
             validate_data(estimator, X, reset=fitting, skip_check_array=True)
         return np.ascontiguousarray(values, dtype=np.float64)
+    if hasattr(X, "columns") and hasattr(X, "isna"):
+        refuse_dates(X)
+        words = [
+            name for name, column in X.items() if any(isinstance(v, str) for v in column.head(100))
+        ]
+        if words:
+            raise ValueError(
+                f"The columns {words} hold strings. Code them, as with pd.get_dummies."
+            )
     forms = {
         "accept_sparse": sparse and "csr",
         "ensure_all_finite": "allow-nan" if allow_nan else True,
@@ -86,6 +102,8 @@ def check_outputs(y: Any) -> list[Any]:
     """The columns of a target that may have several."""
     if y is None or issparse(y):
         return [y]
+    if hasattr(y, "columns") and hasattr(y, "isna") and y.size > 0:
+        return [column for _, column in y.items()]  # each keeps its own dtype
     table = np.asarray(unwrap(y, "y"))
     return list(table.T) if table.ndim == 2 and table.shape[1] > 0 else [table]
 
@@ -123,6 +141,8 @@ def check_weights(sample_weight: Any, n_rows: int) -> Floats:
     weights = _check_column("sample_weight", sample_weight, n_rows, np.float64)
     if weights.min() < 0:
         raise ValueError(f"sample_weight must not be negative; row {weights.argmin()} is.")
+    if weights.max() > 1e100 or 0 < weights.max() < 1e-100:
+        raise ValueError("sample_weight is too large or too small to square. Rescale it.")
     if not weights.any():
         raise ValueError("Every sample weight is zero, which leaves nothing to fit.")
     return weights

@@ -112,11 +112,11 @@ def decision_trees(nb):
 
     slanted = DecisionTreeClassifier().fit(nb.turned(nb.square, 45), nb.side)
     assert slanted.get_n_leaves() == 6
-    assert slanted.score(nb.turned(nb.square_new, 45), nb.side_new) == approx(0.94, abs=0.005)
+    assert slanted.score(nb.turned(nb.square_new, 45), nb.side_new) == approx(0.93, abs=0.005)
 
     odd = pd.DataFrame([[6, 1.5]], columns=nb.petals.columns)
     for removed, answer in [(0, "versicolor"), (1, "versicolor"), (2, "virginica")]:
-        kept = nb.leaving[removed:]
+        kept = nb.petals.index.drop(nb.leaving[:removed])
         fit = DecisionTreeClassifier(max_depth=2).fit(nb.petals.loc[kept], nb.species[kept])
         assert fit.predict(odd) == answer
     assert nb.roots.max() < 100

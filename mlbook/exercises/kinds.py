@@ -206,5 +206,5 @@ class Challenge(Exercise):
         if training - score > 0.15:
             pointer = f"It scores {training:.3f} on its own training rows, so it overfits."
         elif score > self.goal - 0.05:
-            pointer = "That is close. Try the default settings, or search with GridSearchCV."
+            pointer = "That is close. Try other settings, or search for them with GridSearchCV."
         return _wrong({**facts, "you got": f"{score:.3f}"}, pointer)

@@ -4,34 +4,36 @@ from typing import Any
 
 import numpy as np
 from sklearn import tree as library
-from sklearn.datasets import load_diabetes
 from sklearn.model_selection import GridSearchCV
 
+from mlbook import datasets
 from mlbook.arrays import Floats, Indices
 from mlbook.exercises.kinds import ByHand, Challenge, Function
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-windy = ByHand(
-    answer=(0.048, 0.049),
-    given="calm: 6 yes and 2 no; windy: 3 yes and 3 no",
+three_ways = ByHand(
+    answer=(0.446, 0.293),
+    given="the groups [8, 0], [2, 2] and [2, 6]",
     mistakes={
-        (0.892, 0.906): "That is the entropy that is left. The gain is how much it has fallen.",
-        (0.035, 0.035): "Weight each branch by its share of the days, and take logs to base 2.",
+        (0.446, 0.460): "The gain is right. Divide it by the entropy of the sizes 8, 4 and 8.",
+        (0.367, 0.241): "Weight each group by its share of the rows.",
+        (0.309, 0.293): "For bits, take logarithms to base 2.",
+        (0.525, 0.345): "That is the entropy that is left. The gain is how much it has fallen.",
     },
-    usual_mistake="The branches have entropies 0.811 and 1, and weights 8/14 and 6/14.",
+    usual_mistake="The parent, [12, 8], has 0.971 bits, and the split information is 1.522 bits.",
     hints=[
-        "Before the question, 9 yes and 5 no have an entropy of 0.940 bits.",
-        "The split information is the entropy of the branch sizes, 8 and 6.",
+        "The groups have the entropies 0, 1 and 0.811, and the parent is their total, [12, 8].",
+        "The split information is the entropy of the shares 0.4, 0.2 and 0.4.",
     ],
-    worked=r"The gain is $0.940 - \tfrac{8}{14}\,0.811 - \tfrac{6}{14}\,1 = 0.048$. "
-    r"The sizes 8 and 6 have an entropy of $0.985$, so the ratio is $0.049$.",
+    worked=r"The gain is $0.971 - 0.4 \times 0 - 0.2 \times 1 - 0.4 \times 0.811 = 0.446$. "
+    r"The sizes have an entropy of $1.522$, so the ratio is $0.293$.",
 )
 
 weakest_link = ByHand(
     answer=0.12,
     given="100 rows; a node of [30, 30] has the leaves [24, 0], [6, 6] and [0, 24]",
     mistakes={
-        0.08: "Cutting the branch turns three leaves into one, so it saves two.",
+        0.08: "Cutting the subtree turns three leaves into one, so it saves two.",
         0.2: "R is weighted by the share of all 100 rows, not of the node's 60.",
         0.24: "That is the rise in cost. Divide it by the number of leaves saved.",
     },
@@ -40,7 +42,7 @@ weakest_link = ByHand(
         r"As a leaf, the node would cost $R(t) = \tfrac{60}{100} \times 0.5$.",
         "Of the three leaves, only the middle one costs anything. Then use (8).",
     ],
-    worked=r"$R(t) = 0.6 \times 0.5 = 0.3$, and the branch costs $0.12 \times 0.5 = 0.06$. "
+    worked=r"$R(t) = 0.6 \times 0.5 = 0.3$, and the subtree costs $0.12 \times 0.5 = 0.06$. "
     r"So $\alpha = (0.3 - 0.06)/(3 - 1) = 0.12$.",
 )
 
@@ -78,7 +80,7 @@ information_gain = Function(
     },
     usual_mistake="A class that is absent from a branch must add nothing, and not NaN.",
     hints=[
-        "Write `entropy(labels)` first. `np.unique(labels, return_counts=True)` has no zero counts.",
+        "Write `entropy(t)` first. `np.unique(t, return_counts=True)` has no zero counts.",
         "`t[x == v]` is one branch, and `np.mean(x == v)` is its share of the rows.",
     ],
     worked="This is (2). For `_entropy`, turn the counts from `np.unique` into shares `p`, and "
@@ -113,9 +115,11 @@ threshold = Function(
         lambda x, t: min(_cuts(x), key=lambda c: _gini(t[x <= c]) + _gini(t[x > c])): (
             "Weight each side's impurity by its size, or a tiny pure side will win."
         ),
-        lambda x, t: x[x <= _threshold(x, t)].max(): "Give the midpoint between the two values.",
+        lambda x, t: x[
+            x <= _threshold(x, t)
+        ].max(): "That is one of the values. Cut halfway between two different ones.",
     },
-    usual_mistake="x is not sorted, and no threshold can fall between two equal values.",
+    usual_mistake="Return the threshold of least cost, and not the cost itself.",
     hints=[
         "The candidates are the midpoints of `np.unique(x)`.",
         "Score each by (5), with the `cost` function of section 4. It need not be fast.",
@@ -171,7 +175,7 @@ walk = Function(
         lambda x, *tree: _leaf(x + 1e-9, *tree): "A value equal to the threshold goes left.",
         lambda x, left, right, *rest: _leaf(x, right, left, *rest): "Left is for x ≤ threshold.",
     },
-    usual_mistake="Return the leaf's own number, not the −1 that marks it as a leaf.",
+    usual_mistake="Keep going until left[node] is −1, and then return node itself.",
     hints=[
         "Start at node 0, and loop while the node has a left child.",
         "The node's question is `x[feature[node]] <= threshold[node]`.",
@@ -208,20 +212,25 @@ disagreement = Function(
 
 
 def _pruned_tree() -> Any:
-    return GridSearchCV(DecisionTreeRegressor(), {"min_samples_leaf": [10, 20, 40]})
+    return GridSearchCV(DecisionTreeRegressor(), {"min_samples_leaf": [10, 30, 100]}, cv=3)
 
 
-diabetes = Challenge(
+def _snails() -> tuple[Any, Any]:
+    table = datasets.abalone()
+    return table.drop(columns=["sex", "rings"]), table["rings"]
+
+
+abalone = Challenge(
     answer=_pruned_tree,
-    given="442 patients, 10 measurements, and a score of their disease a year later",
-    data=lambda: load_diabetes(return_X_y=True),
+    given="4,177 snails and 7 measurements",
+    data=_snails,
     family=(DecisionTreeRegressor, library.DecisionTreeRegressor),
-    goal=0.33,
-    usual_mistake="A very small tree underfits. The best here have about 8 to 20 leaves.",
+    goal=0.43,
+    usual_mistake="A very small tree underfits. The best here have several dozen leaves.",
     hints=[
-        "The targets are noisy, so each leaf must average many of them.",
-        "Try `min_samples_leaf`, or let `GridSearchCV` choose it.",
+        "The counts are noisy, so each leaf must average many of them.",
+        "Try `min_samples_leaf` over a wide range, or let `GridSearchCV` choose it.",
     ],
-    worked="Leaves of about 20 patients average most of the noise away. Even so, the tree falls "
-    "well short of a straight line's 0.48: this target is smooth, and steps suit it badly.",
+    worked="Leaves of a few dozen snails average most of the noise away, and leave room for enough "
+    "steps to follow the trend.",
 )

@@ -22,7 +22,7 @@ def plane(ax: Axes, X: Table) -> Floats:
     X = np.asarray(X, dtype=float)
     if X.ndim != 2 or X.shape[1] != 2:
         raise ValueError(f"Only two features can be drawn, but X has shape {X.shape}.")
-    low, high = X.min(axis=0), X.max(axis=0)
+    low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
     pad = np.where(high > low, 0.08 * (high - low), 1.0)
     if ax.get_autoscalex_on():
         ax.set_xlim(low[0] - pad[0], high[0] + pad[0])
@@ -41,10 +41,17 @@ def class_name(label: Any, names: Mapping[Any, str] | None) -> str:
     return f"t = {label}".replace("-", "−")
 
 
-def points(ax: Axes, X: Table, t: Any, names: Mapping[Any, str] | None = None) -> None:
-    """Each class in its own colour and marker. `names` maps a label to its name in the legend."""
+def points(
+    ax: Axes, X: Table, t: Any, names: Mapping[Any, str] | None = None, classes: Any = None
+) -> None:
+    """Each class in its own colour and marker. `names` maps a label to its name in the legend.
+
+    `classes` lists all the labels, so that each keeps its colour when t lacks some.
+    """
     X, t = plane(ax, X), np.asarray(t)
-    for k, label in enumerate(np.unique(t)):
+    for k, label in enumerate(np.unique(t) if classes is None else classes):
+        if label not in t:
+            continue
         ax.plot(
             *X[t == label].T,
             class_marker(k),
@@ -93,10 +100,10 @@ class Surface:
 
 def regions(ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | None = None) -> None:
     """Shade the plane by the class that `model` predicts, under the points."""
-    points(ax, X, t, names)
+    points(ax, X, t, names, model.classes_)
     xs, ys = grid(ax, 2 * GRID)  # finer, since labels cannot be interpolated as scores can
     predicted = model.predict(like(X, grid_rows(xs, ys))).reshape(len(ys), len(xs))
-    for k, label in enumerate(np.unique(t)):
+    for k, label in enumerate(model.classes_):
         surface = Surface(ax, xs, ys, (predicted == label).astype(float))
         surface.fill(0.5, 2, tint(class_colour(k), REGION_TINT))
         surface.outline(0.5, linewidth=0.8)

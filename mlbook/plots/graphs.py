@@ -1,5 +1,6 @@
 """Graphviz drawings, laid out in this process so that no `dot` program is needed."""
 
+import io
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -10,7 +11,9 @@ from typing import Any
 import graphviz
 import pygraphviz
 from IPython.display import display
+from PIL import Image
 
+from mlbook.plots.figures import PIXELS_PER_INCH, SHARPNESS
 from mlbook.plots.style import GREY, INK, class_colour, tint
 
 
@@ -20,9 +23,23 @@ def as_label(text: object) -> str:
     return graphviz.nohtml(escaped)
 
 
+class Graph(graphviz.Digraph):
+    def _repr_mimebundle_(self, *_: Any, **__: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Display without the `dot` program, which graphviz's own method would call."""
+        return _pictures(self, "A graph")
+
+
+def _pictures(graph: graphviz.Digraph, description: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    # JupyterLab refuses the SVG of a notebook that has not been run here, and shows the PNG.
+    png = render(graph, "png", dpi=PIXELS_PER_INCH * SHARPNESS)
+    width = round(Image.open(io.BytesIO(png)).width / SHARPNESS)
+    data = {"image/svg+xml": render(graph).decode(), "image/png": png, "text/plain": description}
+    return data, {"image/png": {"width": width, "alt": description}}
+
+
 def new_graph(**attributes: str) -> graphviz.Digraph:
     font = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "11", "fontcolor": INK}
-    return graphviz.Digraph(
+    return Graph(
         graph_attr={"bgcolor": "white", "pad": "0.15", **font, **attributes},
         node_attr={"style": "filled", "fillcolor": "white", "color": GREY, **font},
         edge_attr={"color": GREY, "arrowsize": "0.7", **font},
@@ -62,13 +79,8 @@ def save_graph(graph: graphviz.Digraph, path: str | os.PathLike[str]) -> None:
 
 
 def show_graph(graph: graphviz.Digraph, description: str) -> None:
-    # JupyterLab refuses the SVG of a notebook that has not been run here, and shows the PNG.
-    bundle: dict[str, Any] = {
-        "image/svg+xml": render(graph).decode(),
-        "image/png": render(graph, "png"),
-        "text/plain": description,
-    }
-    display(bundle, metadata={"image/png": {"alt": description}}, raw=True)
+    data, metadata = _pictures(graph, description)
+    display(data, metadata=metadata, raw=True)
 
 
 def chains(rows: Mapping[str, Sequence[str]]) -> graphviz.Digraph:

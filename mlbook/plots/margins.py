@@ -53,7 +53,7 @@ def margin(ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | No
     """A fitted two-class SVM: its boundary, its street and, on its training set, its supports."""
     if len(model.classes_) != 2:
         raise ValueError("plots.margin draws two classes; plots.regions draws any number.")
-    points(ax, X, t, names)
+    points(ax, X, t, names, model.classes_)
     xs, ys = grid(ax)
     _bands(ax, xs, ys, decision_on_grid(model, X, xs, ys))
     if np.size(getattr(model, "support_vectors_", [])):

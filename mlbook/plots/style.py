@@ -15,6 +15,7 @@ BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY = COLOURS = (
     "#E69F00",
     "#56B4E9",
 )
+MORE_COLOURS = ("#332288", "#999933", "#882255", "#555555")  # from Paul Tol, for up to ten classes
 INK, GREY = "#222222", "#8A8A8A"
 MARKERS = ("o", "^", "s", "D", "v", "P", "X")
 BLUES = LinearSegmentedColormap.from_list("blues", ["white", BLUE])
@@ -50,7 +51,7 @@ STYLE: dict[Any, Any] = {
 
 
 def class_colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+    return (COLOURS + MORE_COLOURS)[index % 10]
 
 
 def class_marker(index: int) -> str:

@@ -1,5 +1,6 @@
 """Trees as Graphviz graphs: ours, scikit-learn's, and those of decision analysis."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,8 @@ from mlbook.tree.outline import Description, Outline, number, rows
 
 MAX_WIDTH = 10  # nodes side by side: about what a page can show
 MAX_DEPTH = 8
-MAX_BRANCHES = 40
+MAX_BRANCHES = 14
+MAX_PATH = 30
 LIT = {"color": INK, "penwidth": "2.6"}
 
 
@@ -28,7 +30,7 @@ def tree_graph(
     """A fitted tree. `path` is a row whose way down is lit; `brief` leaves out the impurity.
 
     Unless `max_depth` says otherwise, it shows as many levels as stay legible. A node whose
-    branches are left out is dashed, and says so. A lit path is followed for three levels more.
+    branches are left out is dashed, and says so. A lit path is followed to its leaf.
     """
     outline = Outline(model, feature_names, class_names)
     lit = set() if path is None else outline.visited_by(path)
@@ -38,7 +40,7 @@ def tree_graph(
     waiting = [(0, 0)]
     for t, depth in waiting:  # it grows as we go
         node = outline.describe(t)
-        goes_on = depth < last or (t in lit and depth < last + 3)
+        goes_on = depth < last or (t in lit and depth < MAX_PATH)
         is_cut = bool(node.branches) and not goes_on
         style = "filled" + (",dashed" if is_cut else "" if node.branches else ",rounded")
         fill = tint(GREY, 0.12) if node.counts is None else leaf_colour(node.counts)
@@ -47,7 +49,7 @@ def tree_graph(
         for place, branch in enumerate(node.branches if goes_on else []):
             if place >= MAX_BRANCHES and branch.child not in lit:
                 continue
-            named = not brief or depth == 0 or branch.answer not in ("yes", "no")
+            named = not brief or depth == 0 or branch.condition.startswith(f"{node.question} = ")
             label = as_label(f" {branch.answer}") if named else None
             graph.edge(f"n{t}", f"n{branch.child}", label, **(LIT if branch.child in lit else {}))
             waiting.append((branch.child, depth + 1))
@@ -55,22 +57,33 @@ def tree_graph(
 
 
 def _lines(node: Description, is_cut: bool, brief: bool) -> list[str]:
-    lines = [node.question or node.prediction]
+    lines = [node.question or _wrapped(node.prediction)]
     if not brief:
         lines.append(f"{rows(node.size)}, {node.impurity}")
     if node.counts is not None:
-        counts = [number(count, 3) for count in node.counts]
+        counts = [number(count, 0.005) for count in node.counts]
         by_line = (", ".join(counts[k : k + 5]) for k in range(0, len(counts), 5))
         lines.append("[" + ",\n".join(by_line) + "]")
     elif brief:
         lines.append(rows(node.size))
     elif node.question:
-        lines.append(f"so far: {node.prediction}")
+        lines.append(f"so far: {_wrapped(node.prediction)}")
     if is_cut:
-        lines.append("(more below)")
+        lines += (
+            ["(more below)"]
+            if node.counts is None
+            else [f"mostly {node.prediction}", "(more below)"]
+        )
     elif len(node.branches) > MAX_BRANCHES:
         lines.append(f"({MAX_BRANCHES} of {len(node.branches)} branches shown)")
     return lines
+
+
+def _wrapped(prediction: str) -> str:
+    """A long equation, with one term on each line."""
+    return (
+        re.sub(r" (?=[+−] \S+ × )", "\n", prediction) if prediction.count("×") > 1 else prediction
+    )
 
 
 def _legible_depth(outline: Outline) -> int:

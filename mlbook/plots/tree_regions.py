@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from sklearn.base import is_classifier
 
 from mlbook.arrays import Floats, Table
 from mlbook.plots.classes import Surface, grid, grid_rows, like, points
@@ -17,9 +18,12 @@ def tree_regions(
     ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | None = None
 ) -> None:
     """Each leaf of a classification tree on two features, in the colour of its Graphviz node."""
-    points(ax, X, t, names)
+    if not (is_classifier(model) and hasattr(model, "tree_") and model.n_features_in_ == 2):
+        raise ValueError("tree_regions needs a CART classifier fitted to two features.")
+    model.apply(X[:1])  # refuses columns other than those of the fit
+    points(ax, X, t, names, model.classes_)
     tree, corners, colours = model.tree_, [], []
-    waiting = [(0, np.array([ax.get_xlim(), ax.get_ylim()]))]
+    waiting = [(0, np.sort([ax.get_xlim(), ax.get_ylim()]))]
     while waiting:
         node, box = waiting.pop()
         if tree.children_left[node] < 0:
@@ -44,11 +48,11 @@ def boundaries(ax: Axes, models: Sequence[Any], X: Table, t: Any) -> None:
     ax.plot([], [], color=INK, alpha=0.5, linewidth=1, label="one model's boundary")
 
 
-def question(ax: Axes, X: Table, t: Any, feature: str, threshold: float, hide: Any = None) -> None:
-    """A threshold on one of a DataFrame's two columns. The class `hide` keeps its colour unused."""
-    points(ax, X, t)
-    for markers in [each for each in ax.lines if each.get_label() == hide]:
-        markers.remove()
+def question(
+    ax: Axes, X: Table, t: Any, feature: str, threshold: float, classes: Any = None
+) -> None:
+    """A threshold on one of a DataFrame's two columns."""
+    points(ax, X, t, classes=classes)
     line(ax, np.eye(2)[list(X.columns).index(feature)], -threshold)
 
 

@@ -165,6 +165,7 @@ class DecisionTreeClassifier(ClassifierMixin, _CART):
         weight = check_weights(sample_weight, len(X))
         if self.class_weight is not None:
             by_class = compute_sample_weight(self.class_weight, np.column_stack(outputs))
+            check_number("Each class_weight", by_class.min(), at_least=0)
             weight = check_weights(weight * by_class, len(X))
         slot = np.empty((len(X), len(outputs)), np.intp)
         for o, labels in enumerate(outputs):

@@ -8,16 +8,25 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from mlbook.arrays import Floats, Table
+from mlbook.validation import refuse_dates
 
 
 def as_frame(estimator: BaseEstimator, X: Table, *, fitting: bool) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame) and X.size > 0:
         validate_data(estimator, X, reset=fitting, skip_check_array=True)
-        return X.infer_objects()
-    if isinstance(X, list):
+        refuse_dates(X)
+        return _typed(X)
+    if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # or NumPy would turn numbers that sit beside words to text
     array = validate_data(estimator, X, reset=fitting, dtype=None, ensure_all_finite=False)
-    return pd.DataFrame(array).infer_objects()
+    return _typed(pd.DataFrame(array))
+
+
+def _typed(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of loose objects as numbers where they can be; pandas' NA would prevent it."""
+    return frame.apply(
+        lambda c: c.where(c.notna(), np.nan).infer_objects() if c.dtype == object else c
+    )
 
 
 def categories_of(column: pd.Series, *, numbers_too: bool) -> list[Any] | None:

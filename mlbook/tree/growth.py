@@ -5,7 +5,8 @@ sum number slot[n, o]. For classes the slot is the class and the amount is 1, so
 counts. For numbers the slot is the output, and the amount is the target less the node's mean.
 
 Of questions whose gains differ only by rounding, the lowest feature wins, and then the lowest
-threshold. With `max_features`, the feature drawn first wins.
+threshold. With `max_features`, the feature drawn first wins. With `max_leaf_nodes`, of nodes that
+gain alike, the one made first is split first.
 """
 
 import heapq
@@ -198,7 +199,9 @@ def grow(order: Rows, data: Data, targets: Floats, n_slots: int, limits: Limits,
             node, cost[t] = describe(order[0, start:end], data, targets, value[t])
             weight[t] = node.weight
             if cost[t] > 0 and depth[t] < limits.max_depth and node.size >= limits.min_rows_split:
-                tie = ROUNDING * (cost[t] if data.criterion == SQUARED_ERROR else node.weight)
+                tie = ROUNDING * cost[t]
+                if data.criterion != SQUARED_ERROR:  # these scores are as large as the weight
+                    tie += 1e-15 * node.weight * np.sqrt(node.size)
                 gain, feature[t], threshold[t], missing_left[t] = best_question(
                     order, start, end, data, node, limits, tie
                 )
@@ -206,7 +209,8 @@ def grow(order: Rows, data: Data, targets: Floats, n_slots: int, limits: Limits,
                     gain -= term(total, node.weight, data.criterion)
                 if feature[t] >= 0 and gain + tie >= limits.min_gain:
                     # Without a limit the order is immaterial, and the newest rows are in the cache.
-                    heapq.heappush(waiting, (-gain if limits.max_leaves else -float(t), t))
+                    urgency = np.rint(1e10 * gain / cost[0]) if limits.max_leaves else float(t)
+                    heapq.heappush(waiting, (-urgency, t))
         examined = count
         if not waiting or count == 2 * limits.max_leaves - 1:
             break

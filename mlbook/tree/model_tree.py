@@ -7,11 +7,11 @@ from sklearn.base import RegressorMixin
 
 from mlbook.arrays import Floats, Table
 from mlbook.tree.binary import BinaryTree
-from mlbook.tree.growth import between
+from mlbook.tree.growth import ROUNDING, between
 from mlbook.tree.structure import LEAF, Tree
 from mlbook.validation import check_integer, check_targets
 
-MAX_CUTS = 200  # thresholds tried for each feature: each costs two least-squares fits
+MAX_CUTS = 200  # thresholds tried at a time: each costs two least-squares fits
 RIDGE = 1e-8  # on standardised features: just enough to settle those that are constant or collinear
 
 
@@ -32,14 +32,24 @@ def best_cut(X: Floats, Z: Floats, min_rows: int) -> tuple[int, float]:
         x = X[order, d]
         cuts = np.flatnonzero(x[:-1] < x[1:]) + 1
         cuts = cuts[(cuts >= min_rows) & (cuts <= len(x) - min_rows)]
-        cuts = cuts[:: 1 + len(cuts) // MAX_CUTS]
-        if len(cuts) > 0:
-            left = np.cumsum([part.T @ part for part in np.split(Z[order], cuts)[:-1]], axis=0)
+        while len(cuts) > 0:  # among many, try a spread, and then look closer around the best
+            stride = 1 + len(cuts) // MAX_CUTS
+            tried = cuts[::stride]
+            left = np.cumsum([part.T @ part for part in np.split(Z[order], tried)[:-1]], axis=0)
             errors = least_squares(left)[1] + least_squares(total - left)[1]
-            if errors.min() < error - tie:
-                cut = cuts[np.argmax(errors <= errors.min() + tie)]
-                best, error = (d, between(x[cut - 1], x[cut])), errors.min()
+            k = int(np.argmax(errors <= errors.min() + tie))
+            if errors[k] < error - tie:
+                best, error = (d, between(x[tried[k] - 1], x[tried[k]])), errors[k]
+            cuts = cuts[max(k - 1, 0) * stride : (k + 1) * stride] if stride > 1 else cuts[:0]
     return best
+
+
+def _standardised(X: Floats, t: Floats) -> tuple[Floats, Floats, Floats, float]:
+    """The rows z = (1, x, t) about their means, with x's centre and unit, and t's mean."""
+    centre, level = X[0] + (X - X[0]).mean(axis=0), t[0] + (t - t[0]).mean()
+    unit = (X - centre).std(axis=0)
+    unit[unit <= ROUNDING * np.abs(centre)] = np.inf  # constant, but for rounding
+    return np.column_stack([np.ones(len(X)), (X - centre) / unit, t - level]), centre, unit, level
 
 
 class ModelTreeRegressor(RegressorMixin, BinaryTree):
@@ -70,12 +80,13 @@ class ModelTreeRegressor(RegressorMixin, BinaryTree):
             if parent >= 0:
                 right[parent] = len(nodes)
             right.append(LEAF)
-            origin, level = X[rows[0]] + (X[rows] - X[rows[0]]).mean(axis=0), t[rows].mean()
-            unit = np.where(np.ptp(X[rows], axis=0) > 0, (X[rows] - origin).std(axis=0), 1)
-            Z = np.column_stack([np.ones(len(rows)), (X[rows] - origin) / unit, t[rows] - level])
-            weights, error = least_squares(Z.T @ Z)
-            lines.append((origin, weights[1:] / unit, level + weights[0]))
-            d, threshold = best_cut(X[rows], Z, min_rows) if depth < self.max_depth else (LEAF, 0.0)
+            Z, centre, unit, level = _standardised(X[rows], t[rows])
+            weights = least_squares(Z.T @ Z)[0]
+            lines.append((centre, weights[1:] / unit, level + weights[0]))
+            Z[:, -1] -= Z[:, :-1] @ weights  # on what the line leaves, a steep trend hides no kink
+            error, d, threshold = np.mean(Z[:, -1] ** 2), LEAF, 0.0
+            if depth < self.max_depth and error > (ROUNDING * level) ** 2:
+                d, threshold = best_cut(X[rows], Z, min_rows)
             if d != LEAF:
                 goes_left = X[rows, d] <= threshold
                 waiting += [
@@ -83,10 +94,10 @@ class ModelTreeRegressor(RegressorMixin, BinaryTree):
                     (rows[goes_left], depth + 1, -1),
                 ]
             left = LEAF if d == LEAF else len(nodes) + 1
-            nodes.append((left, d, threshold, max(error, 0) / len(rows), len(rows), [[level]]))
+            nodes.append((left, d, threshold, error, len(rows), [[level]]))
 
-        self._origins, self.coef_, self._levels = map(np.array, zip(*lines, strict=True))
-        self.intercept_ = self._levels - (self._origins * self.coef_).sum(axis=1)
+        self.centres_, self.coef_, self._levels = map(np.array, zip(*lines, strict=True))
+        self.intercept_ = self._levels - (self.centres_ * self.coef_).sum(axis=1)
         lefts, feature, cut, impurity, size, value = map(np.array, zip(*nodes, strict=True))
         never = np.zeros(len(nodes), bool)
         self.tree_ = Tree(
@@ -97,4 +108,4 @@ class ModelTreeRegressor(RegressorMixin, BinaryTree):
     def predict(self, X: Table) -> Floats:
         X = self._check_X(X, fitting=False)
         leaf = self.tree_.apply(X)
-        return ((X - self._origins[leaf]) * self.coef_[leaf]).sum(axis=1) + self._levels[leaf]
+        return ((X - self.centres_[leaf]) * self.coef_[leaf]).sum(axis=1) + self._levels[leaf]

@@ -1,6 +1,6 @@
 """Any of our trees, or scikit-learn's, in words: what printing and drawing both start from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,10 +56,12 @@ class Outline:
         frame = (
             row
             if isinstance(row, pd.DataFrame)
-            else pd.DataFrame([row] if np.ndim(row) == 1 else row)
+            else pd.DataFrame([row] if np.ndim(row) < 2 else row)
         )
-        if len(frame) != 1:
-            raise ValueError(f"A path is for one row; got {len(frame)}.")
+        if frame.shape != (1, len(self.features)):
+            raise ValueError(
+                f"A path needs one row of {len(self.features)} values; got {frame.shape}."
+            )
         if not hasattr(self.model, "feature_names_in_"):
             frame = frame.to_numpy()
         elif isinstance(frame.columns, pd.RangeIndex):
@@ -71,8 +73,8 @@ class Outline:
     def _binary(self, t: int) -> Description:
         tree, branches, question = self.model.tree_, [], ""
         if tree.children_left[t] >= 0:
-            name, cut = self.features[tree.feature[t]], tree.threshold[t]
-            question, otherwise = _comparisons(name, cut)
+            cut = tree.threshold[t]
+            question, otherwise = self._comparisons(tree.feature[t], cut)
             if tree.feature[t] in getattr(self.model, "_with_gaps", ()) and cut < np.inf:
                 question += " or missing" if tree.missing_go_to_left[t] else ""
                 otherwise += "" if tree.missing_go_to_left[t] else " or missing"
@@ -89,15 +91,38 @@ class Outline:
                 str(names[v.argmax()]) for names, v in zip(self.model.classes_, value, strict=True)
             )
         elif isinstance(self.model, ModelTreeRegressor):
-            terms = zip(self.model.coef_[t], self.features, strict=True)
-            prediction = f"{self.model.intercept_[t]:.3g}" + "".join(
-                f" {'−' if w < 0 else '+'} {abs(w):.3g} × {name}" for w, name in terms
-            )
+            prediction = self._line(t)
         else:
-            prediction = ", ".join(number(mean, 4) for mean in value[:, 0])
+            spreads = np.ptp(tree.value[:, :, 0], axis=0)
+            means = zip(value[:, 0], spreads, strict=True)
+            prediction = ", ".join(number(y, 1e-4 * (spread or abs(y))) for y, spread in means)
         measure = getattr(self.model, "criterion", "squared_error").replace("_", " ")
         impurity = f"{measure} {abs(tree.impurity[t]):.3g}"
         return Description(question, branches, tree.n_node_samples[t], impurity, counts, prediction)
+
+    def _line(self, t: int) -> str:
+        """A model tree's line, with enough digits to predict well even far from the origin."""
+        tree, model = self.model.tree_, self.model
+        tolerance = 1e-3 * (np.ptp(tree.value) + tree.impurity[0] ** 0.5 or 1e-3)
+        text = number(model.intercept_[t], tolerance)
+        for w, centre, name in zip(model.coef_[t], model.centres_[t], self.features, strict=True):
+            size = number(abs(w), min(1e-3 * abs(w), tolerance / (abs(centre) or 1e-300)))
+            text += f" {'−' if w < 0 else '+'} {size} × {name}"
+        return text
+
+    def _comparisons(self, feature: int, threshold: float) -> tuple[str, str]:
+        name = self.features[feature]
+        if threshold == np.inf:
+            return f"{name} is known", f"{name} is missing"
+        # Seven digits hide scikit-learn's single precision. Close thresholds get more.
+        if hasattr(self.model, "tree_"):
+            others = self.model.tree_.threshold[self.model.tree_.feature == feature]
+        else:
+            asked = (node.question for node in self.model.nodes_ if node.question)
+            others = np.array([q.threshold for q in asked if q.feature == feature])
+        nearest = np.abs(others[others != threshold] - threshold).min(initial=np.inf)
+        text = number(threshold, min(1e-7 * abs(threshold), 0.01, nearest / 4))
+        return f"{name} ≤ {text}", f"{name} > {text}"
 
     def _multiway(self, t: int) -> Description:
         node, branches, question = self.model.nodes_[t], [], ""
@@ -105,7 +130,7 @@ class Outline:
             question = name = self.features[node.question.feature]
             categories = self.model.categories_[node.question.feature]
             if categories is None:
-                question, otherwise = _comparisons(name, node.question.threshold)
+                question, otherwise = self._comparisons(*node.question[:2])
                 branches = [
                     Branch("yes", question, node.children[0]),
                     Branch("no", otherwise, node.children[1]),
@@ -126,7 +151,7 @@ def export_text(
     model: Any,
     feature_names: Sequence[Any] | None = None,
     class_names: Sequence[Any] | None = None,
-    max_depth: int = 10,
+    max_depth: int | None = 10,
 ) -> str:
     """The tree as rules, one for each leaf. A rule cut short at `max_depth` says so."""
     outline, rules = Outline(model, feature_names, class_names), []
@@ -134,7 +159,7 @@ def export_text(
     while waiting:
         t, conditions = waiting.pop()
         node = outline.describe(t)
-        if node.branches and len(conditions) < max_depth:
+        if node.branches and len(conditions) != max_depth:
             waiting += [(b.child, [*conditions, b.condition]) for b in reversed(node.branches)]
         else:
             start = f"if {' and '.join(conditions)}" if conditions else "always"
@@ -143,29 +168,22 @@ def export_text(
     return "\n".join(rules)
 
 
-def number(value: float, digits: int) -> str:
-    """At least `digits` significant figures, and all of those before the decimal point."""
-    return (
-        f"{value:.{digits}g}"
-        if abs(value) < 10 ** (digits - 1) or abs(value) > 1e15
-        else f"{value:.0f}"
-    )
+def number(value: float, tolerance: float) -> str:
+    """The shortest way to write the value to within `tolerance`."""
+    if abs(value) <= tolerance:
+        return "0"
+    forms = (float(f"{value:.{digits}e}") for digits in range(17))
+    short = next(form for form in forms if abs(form - value) <= tolerance)
+    return repr(short).removesuffix(".0")
 
 
 def rows(size: float) -> str:
-    return f"{number(size, 3)} row{'' if size == 1 else 's'}"
-
-
-def _comparisons(name: str, threshold: float) -> tuple[str, str]:
-    if threshold == np.inf:
-        return f"{name} is known", f"{name} is missing"
-    # Few digits where they say nearly all, as 2.45 does; but 1700000015.5 must keep its half.
-    whole = len(f"{abs(threshold):.0f}")
-    text = f"{threshold:.{min(max(5, whole + 3), 17)}g}"
-    return f"{name} ≤ {text}", f"{name} > {text}"
+    return f"{number(size, 0.005)} row{'' if size == 1 else 's'}"
 
 
 def _names(what: str, given: Sequence[Any] | None, default: Sequence[Any]) -> list[str]:
+    if isinstance(given, Mapping):
+        given = [given[key] for key in default]
     if given is not None and len(given) != len(default):
         raise ValueError(f"{what} has {len(given)} names, but the tree needs {len(default)}.")
     return [str(name) for name in (default if given is None else given)]

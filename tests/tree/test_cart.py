@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -286,3 +287,40 @@ def test_a_model_trees_split_by_brute_force():
     )
     model = ModelTreeRegressor(max_depth=1, min_samples_leaf=8).fit(X, y)
     assert_allclose(np.sum((model.predict(X) - y) ** 2), least)
+
+
+def test_a_model_tree_finds_one_cut_among_thousands_and_under_a_steep_trend():
+    X = np.arange(3001.0)[:, None]
+    assert questions(ModelTreeRegressor().fit(X, X[:, 0] > 1203)) == [(0, 1203.5)]
+    x = np.linspace(-1, 1, 400)
+    rounded = np.resize([0.3, 0.1 + 0.2], 400)  # a constant, but for rounding
+    model = ModelTreeRegressor().fit(np.c_[x, rounded], abs(x) + 1e4 * x)
+    assert questions(model) == [(0, 0)]
+    assert_allclose(model.predict([[0.5, 0.31]]), 5000.5, atol=1e-3)
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, 7e-9])
+def test_of_nodes_that_tie_the_first_is_split(unit):
+    model = DecisionTreeRegressor(max_leaf_nodes=3).fit(LINE, unit * np.array([0, 1, 10, 11]))
+    assert questions(model) == [(0, 2.5), (0, 1.5)]
+
+
+def test_one_heavy_row_does_not_hide_the_best_split():
+    X, weights = np.arange(6.0)[:, None], [1e13, 1, 1, 1, 1, 1]
+    assert questions(DecisionTreeClassifier(max_depth=1).fit(X, [0, 0, 0, 0, 1, 1], weights)) == [
+        (0, 3.5)
+    ]
+
+
+def test_outputs_of_different_types():
+    y = pd.DataFrame({"a": [True, True, False, False], "b": [1, 2, 1, 2]})
+    assert_array_equal(DecisionTreeClassifier().fit(LINE, y).predict(LINE), y.astype(int))
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [(pd.date_range("2020", periods=4), "hold dates"), (list("abcd"), "hold strings")],
+)
+def test_a_column_that_is_not_numbers_is_named(column, cause):
+    with pytest.raises(ValueError, match=f"'odd'. {cause}"):
+        DecisionTreeClassifier().fit(pd.DataFrame({"x": LINE[:, 0], "odd": column}), HALVES)

@@ -63,7 +63,12 @@ def test_names_appear_as_typed(name, monkeypatch):
 
 @pytest.mark.parametrize(
     ("x", "shown"),
-    [([1.7e9, 1.7e9 + 31], "1700000015.5"), ([2e-9, 3e-9], "2.5e-09"), ([1, np.nan], "known")],
+    [
+        ([1.7e9, 1.7e9 + 31], "1700000015.5"),
+        ([2e-9, 3e-9], "2.5e-09"),
+        ([1.00001, 1.00002], "1.000015"),
+        ([1, np.nan], "known"),
+    ],
 )
 def test_thresholds_keep_the_digits_that_matter(x, shown):
     assert f"{shown}: 0" in export_text(DecisionTreeClassifier().fit(np.c_[x], [0, 1]))
@@ -89,9 +94,11 @@ def test_a_big_tree_is_cut_off_and_says_so():
     deep = DecisionTreeClassifier().fit(*load_digits(return_X_y=True))
     shown = texts(plots.tree_graph(deep))
     assert 4 <= shown.count("(more below)") <= 10
+    row = load_digits().data[5]
+    assert max(lit(plots.tree_graph(deep, path=row))) == deep.apply([row])
     assert "(more below)" not in texts(plots.tree_graph(deep, max_depth=99))
     wide = ID3Classifier().fit(np.arange(300)[:, None], np.arange(300) % 2)
-    assert "(40 of 300 branches shown)" in texts(plots.tree_graph(wide))
+    assert "(14 of 300 branches shown)" in texts(plots.tree_graph(wide))
 
 
 def test_leaves_of_numbers_lines_and_several_outputs():
@@ -116,6 +123,35 @@ def test_each_region_is_its_leafs_box_in_its_leafs_colour():
         corners = box.vertices[:4]
         (leaf,) = set(model.apply(0.999 * corners + 0.001 * corners.mean(axis=0)))
         assert to_hex(colour) == fills[str(leaf)]
+
+
+def test_close_thresholds_leaves_and_distant_lines_keep_their_digits():
+    close = DecisionTreeClassifier().fit(np.c_[1 + np.arange(3) * 1e-12], [0, 1, 0])
+    assert "> 1.0000000000005 and x[0] ≤ 1.0000000000015" in export_text(close)
+    assert "1990.4" in export_text(DecisionTreeRegressor().fit([[1], [2]], [1990.2, 1990.4]))
+    years = np.arange(1990.0, 2021)
+    text = export_text(ModelTreeRegressor().fit(np.c_[years], 1.2345 * (years - 1990)))
+    intercept, slope = map(float, re.findall(r"-?[\d.]+", text)[:2])
+    assert intercept + slope * 2000 == pytest.approx(12.345, abs=0.01)
+
+
+def test_a_brief_graph_keeps_categories_named_yes_and_no(monkeypatch):
+    X = [["a", "yes"], ["a", "no"], ["b", "yes"], ["b", "no"], ["b", "no"]]
+    graph = plots.tree_graph(ID3Classifier().fit(X, [0, 1, 2, 2, 2]), brief=True)
+    assert {"yes", "no"} <= {text.strip() for text in texts(graph)}
+    monkeypatch.setenv("PATH", "")
+    assert "<svg" in graph._repr_mimebundle_()[0]["image/svg+xml"]
+
+
+def test_regions_keep_the_models_colours_and_refuse_other_columns():
+    table = pd.DataFrame(PETALS, columns=["a", "b"])
+    model, (_, ax) = DecisionTreeClassifier(max_depth=2).fit(table, SPECIES), new_figure(1)
+    plots.tree_regions(ax, model, table[50:], SPECIES[50:])
+    assert [markers.get_color() for markers in ax.lines] == [plots.ORANGE, plots.GREEN]
+    with pytest.raises(ValueError, match="feature names"):
+        plots.tree_regions(ax, model, table[["b", "a"]], SPECIES)
+    with pytest.raises(ValueError, match="CART classifier"):
+        plots.tree_regions(ax, DecisionTreeRegressor().fit(table, SPECIES), table, SPECIES)
 
 
 def test_saving(tmp_path):
@@ -144,7 +180,7 @@ def stump(x, t):
             lambda t: [sum(len(s) * s.var() for s in np.split(t, [k])) for k in range(1, len(t))],
         ),
         (exercises.disagreement, lambda p: np.mean([a != b for a, b in combinations(p, 2)])),
-        (exercises.diabetes, library.DecisionTreeRegressor(min_samples_leaf=20, random_state=0)),
+        (exercises.abalone, library.DecisionTreeRegressor(max_leaf_nodes=40, random_state=0)),
     ],
 )
 def test_an_independent_approach_passes(exercise, answer):
@@ -152,9 +188,11 @@ def test_an_independent_approach_passes(exercise, answer):
 
 
 def test_the_pencil_answers():
-    table = [[6, 2], [3, 3]]
+    table = [[8, 0], [2, 2], [2, 6]]
     assert_allclose(
-        exercises.windy.answer, [gain(table), gain(table) / split_information(table)], atol=5e-4
+        exercises.three_ways.answer,
+        [gain(table), gain(table) / split_information(table)],
+        atol=5e-4,
     )
     x = np.repeat([-9, 0, 1, 1, 2], [40, 24, 6, 6, 24])[:, None]
     t = np.repeat([2, 0, 0, 1, 1], [40, 24, 6, 6, 24])

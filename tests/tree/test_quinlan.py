@@ -117,6 +117,12 @@ def test_penguins_as_they_come(convert):
     assert_allclose(C45Classifier().fit(X, birds["species"]).predict_proba(X).sum(axis=1), 1)
 
 
+def test_numbers_stay_numbers_beside_words_and_pandas_na():
+    values, y = [1, 2, 3, 4, 5, 6, 7, pd.NA], [0] * 4 + [1] * 4
+    for X in (pd.DataFrame({"a": values}), tuple((v, "word") for v in values)):
+        assert C45Classifier().fit(X, y).nodes_[0].question.threshold == 4.5
+
+
 def test_bad_input_names_its_cause():
     numbers = C45Classifier().fit(pd.DataFrame({"size": [1, 2, 3, 4]}), [0, 0, 1, 1])
     for attempt, cause in [
