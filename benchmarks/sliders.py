@@ -27,7 +27,7 @@ baseline()
 TIME_STEPS = """async handle => {
     const output = handle.closest('.jp-OutputArea-output');
     const pictures = () => [...output.querySelectorAll('img')];
-    const shown = () => pictures().map(image => image.src).join();
+    const shown = () => pictures().map(image => image.src);
     const pause = ms => new Promise(resume => setTimeout(resume, ms));
     const [low, now, high] = ['min', 'now', 'max'].map(k => +handle.getAttribute('aria-value' + k));
     const [away, back] = now - low < high - now ? ['Right', 'Left'] : ['Left', 'Right'];
@@ -37,7 +37,7 @@ TIME_STEPS = """async handle => {
     steps: while (times.length < 9) {
         const before = shown(), start = performance.now();
         press(away);
-        while ([before, ''].includes(shown())) {
+        while (shown().length < before.length || shown().some(src => before.includes(src))) {
             if (performance.now() - start > 2000) break steps;  // the end of the slider
             await pause(2);
         }

@@ -31,6 +31,8 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     yield "SVC, 2000 × 500", "SVC", {}, scale(X), y
     X, y = datasets.load_digits(return_X_y=True)
     yield "SVC, digits, 10 classes", "SVC", {}, X, y
+    X, y = datasets.make_blobs(1500, 10, centers=20, cluster_std=4, random_state=1)
+    yield "SVC, 1500 × 10, 20 easy classes", "SVC", {"decision_function_shape": "ovo"}, X, y
     X, y = datasets.make_classification(20_000, 20, n_informative=10, random_state=1)
     yield "SVC, 20000 × 20", "SVC", {}, scale(X), y
 
