@@ -11,8 +11,8 @@ dependencies:
   - ipywidgets>=8.1.5
   - jupyterlab>=4.4
   - matplotlib-base>=3.10
-  - numba>=0.61
-  - numpy>=2.1
+  - numba>=0.61.2
+  - numpy>=2.2
   - pandas>=2.2.3
   - pillow>=11
   - pygraphviz>=2
