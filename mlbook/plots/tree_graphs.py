@@ -69,11 +69,9 @@ def _lines(node: Description, is_cut: bool, brief: bool) -> list[str]:
     elif node.question:
         lines.append(f"so far: {_wrapped(node.prediction)}")
     if is_cut:
-        lines += (
-            ["(more below)"]
-            if node.counts is None
-            else [f"mostly {node.prediction}", "(more below)"]
-        )
+        if node.counts is not None:
+            lines.append(f"mostly {node.prediction}")
+        lines.append("(more below)")
     elif len(node.branches) > MAX_BRANCHES:
         lines.append(f"({MAX_BRANCHES} of {len(node.branches)} branches shown)")
     return lines
@@ -89,8 +87,9 @@ def _wrapped(prediction: str) -> str:
 def _legible_depth(outline: Outline) -> int:
     level, width = [0], 1
     for depth in range(MAX_DEPTH):
-        below = [branch.child for t in level for branch in outline.describe(t).branches]
-        width += len(below) - sum(bool(outline.describe(t).branches) for t in level)
+        forks = [branches for t in level if (branches := outline.describe(t).branches)]
+        below = [branch.child for branches in forks for branch in branches]
+        width += len(below) - len(forks)
         if depth > 0 and width > MAX_WIDTH:
             return depth
         level = below

@@ -5,6 +5,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
@@ -15,6 +16,11 @@ from mlbook.validation import check_features
 class BinaryTree(BaseEstimator):
     ALLOWS_NAN = True
     tree_: Tree
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.ALLOWS_NAN
+        return tags
 
     def _fitted_tree(self) -> Tree:
         if not hasattr(self, "tree_"):

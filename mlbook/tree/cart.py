@@ -52,11 +52,6 @@ class _CART(MultiOutputMixin, BinaryTree):
         self.min_impurity_decrease = min_impurity_decrease
         self.ccp_alpha = ccp_alpha
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def _grow(self, X: Floats, slot: Indices, targets: Floats, weight: Floats, width: int) -> None:
         """`slot` and `targets` are as `growth` describes; each output has `width` slots."""
         check_choice("criterion", self.criterion, self.CRITERIA)

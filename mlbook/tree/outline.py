@@ -1,6 +1,7 @@
 """Any of our trees, or scikit-learn's, in words: what printing and drawing both start from."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,17 +94,21 @@ class Outline:
         elif isinstance(self.model, ModelTreeRegressor):
             prediction = self._line(t)
         else:
-            spreads = np.ptp(tree.value[:, :, 0], axis=0)
-            means = zip(value[:, 0], spreads, strict=True)
+            means = zip(value[:, 0], self._spreads, strict=True)
             prediction = ", ".join(number(y, 1e-4 * (spread or abs(y))) for y, spread in means)
         measure = getattr(self.model, "criterion", "squared_error").replace("_", " ")
         impurity = f"{measure} {abs(tree.impurity[t]):.3g}"
         return Description(question, branches, tree.n_node_samples[t], impurity, counts, prediction)
 
+    @cached_property
+    def _spreads(self) -> Floats:
+        """For each output, the range of a regression tree's means, which sets their digits."""
+        return np.ptp(self.model.tree_.value[:, :, 0], axis=0)
+
     def _line(self, t: int) -> str:
         """A model tree's line, with enough digits to predict well even far from the origin."""
         tree, model = self.model.tree_, self.model
-        tolerance = 1e-3 * (np.ptp(tree.value) + tree.impurity[0] ** 0.5 or 1e-3)
+        tolerance = 1e-3 * (self._spreads[0] + tree.impurity[0] ** 0.5 or 1e-3)
         text = number(model.intercept_[t], tolerance)
         for w, centre, name in zip(model.coef_[t], model.centres_[t], self.features, strict=True):
             size = number(abs(w), min(1e-3 * abs(w), tolerance / (abs(centre) or 1e-300)))
