@@ -9,10 +9,12 @@ dependencies:
   - hmmlearn>=0.3.3
   - ipykernel>=6.29
   - ipywidgets>=8.1.5
+  - joblib>=1.4
   - jupyterlab>=4.4
   - matplotlib-base>=3.10
   - numba>=0.61.2
   - numpy>=2.2
+  - openpyxl>=3.1
   - pandas>=2.2.3
   - pillow>=11
   - pygraphviz>=2
@@ -20,10 +22,13 @@ dependencies:
   - scikit-learn>=1.8
   - scipy>=1.15
   - threadpoolctl>=3.5
+  - tqdm>=4.66
   # For the tests
+  - distributed>=2025.1
   - hypothesis>=6.130
   - nbclient>=0.10
   - nbval>=0.11
+  - py-xgboost-cpu>=3
   - pytest>=8.3
   # mlbook itself, from this folder. conda has already provided all that it needs.
   - pip
