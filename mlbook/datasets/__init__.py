@@ -1,13 +1,25 @@
-"""The tables that ship with the course. docs/data.md credits their makers."""
+"""The tables that ship with the course, and a reader for your own.
 
-from importlib.resources import files
+docs/data.md credits their makers.
+"""
+
+from pathlib import Path
 
 import pandas as pd
 
+from mlbook.datasets.reading import read_table as read_table
+
+
+def path(name: str) -> Path:
+    """Where a bundled table is kept, as a CSV file: `path("penguins")`."""
+    files = {file.stem: file for file in sorted(Path(__file__).with_name("files").glob("*.csv"))}
+    if name not in files:
+        raise ValueError(f"There is no bundled table {name!r}. Choose from {', '.join(files)}.")
+    return files[name]
+
 
 def _read(name: str) -> pd.DataFrame:
-    with (files(__name__) / "files" / f"{name}.csv").open("rb") as file:
-        return pd.read_csv(file)
+    return pd.read_csv(path(name))
 
 
 def penguins() -> pd.DataFrame:
