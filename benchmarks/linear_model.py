@@ -1,0 +1,76 @@
+"""Logistic regression against scikit-learn's. Run: python -m benchmarks.linear_model
+
+Both run at their default `tol`, and ours must reach an objective at least as low. scikit-learn
+uses its default solver, lbfgs, unless the case names another.
+"""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn import linear_model as peer
+from sklearn.exceptions import ConvergenceWarning
+
+from benchmarks.naive_bayes import documents
+from benchmarks.timing import compare, print_header
+from mlbook.linear_model import LogisticRegression
+
+
+def table(n: int, d: int, classes: int = 2) -> tuple[Any, Any]:
+    return datasets.make_classification(
+        n, d, n_informative=min(d // 2, 30), n_classes=classes, flip_y=0.05, random_state=1
+    )
+
+
+def cases() -> Iterator[tuple[str, dict[str, Any], str, Any, Any]]:
+    for n, d, k in (
+        (300, 4, 2),
+        (100_000, 20, 2),
+        (20_000, 200, 2),
+        (500, 5000, 2),
+        (5000, 50, 30),
+    ):
+        yield f"{n} × {d}, {k} classes", {}, "lbfgs", *table(n, d, k)
+    X, y = table(50_000, 20)
+    yield "50000 × 20, DataFrame", {}, "lbfgs", pd.DataFrame(X), y
+    yield "Iris", {}, "lbfgs", *datasets.load_iris(return_X_y=True)
+    yield "Breast cancer, unscaled", {}, "lbfgs", *datasets.load_breast_cancer(return_X_y=True)
+    yield "Digits, unscaled: repeated values", {}, "lbfgs", *datasets.load_digits(return_X_y=True)
+    for k in (2, 10):
+        yield f"Sparse 10000 × 20000, {k} classes", {}, "lbfgs", *documents(10_000, 20_000, k)
+    yield "L1, 300 × 20, saga", {"l1_ratio": 1}, "saga", *table(300, 20)
+    yield "Elastic net, 5000 × 50, 5 classes, saga", {"l1_ratio": 0.5}, "saga", *table(5000, 50, 5)
+    lasso = {"l1_ratio": 1, "C": 0.1, "fit_intercept": False}  # liblinear penalises an intercept
+    yield "L1, 20000 × 50, liblinear", lasso, "liblinear", *table(20_000, 50)
+    yield "L1, 500 × 2000, liblinear", lasso, "liblinear", *table(500, 2000)
+    yield "L1, sparse 10000 × 20000, liblinear", lasso, "liblinear", *documents(10_000, 20_000, 2)
+
+
+def objective(model: Any, X: Any, y: Any) -> float:
+    loss = -np.log(model.predict_proba(X)[np.arange(len(y)), y]).sum()
+    w, ratio = model.coef_, model.l1_ratio
+    return float(model.C * loss + ratio * np.abs(w).sum() + (1 - ratio) * (w**2).sum() / 2)
+
+
+def run(case: str, parameters: dict[str, Any], solver: str, X: Any, y: Any) -> None:
+    ours = LogisticRegression(**parameters).fit(X, y)
+    theirs = peer.LogisticRegression(solver=solver, random_state=0, **parameters).fit(X, y)
+    unfinished = theirs.n_iter_.max() >= theirs.max_iter
+    alike = unfinished or np.mean(ours.predict(X) == theirs.predict(X)) > 0.99
+    if not (alike and objective(ours, X, y) <= objective(theirs, X, y) * (1 + 1e-5)):
+        raise SystemExit(f"{case}: the answers differ")
+    if unfinished:
+        case += " (scikit-learn does not converge)"
+    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
+    if not parameters:
+        compare(case, "predict", lambda: ours.predict(X), lambda: theirs.predict(X))
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
+    print_header("scikit-learn")
+    for arguments in cases():
+        run(*arguments)

@@ -1,0 +1,82 @@
+"""The Newton step, −H⁻¹g: from the Hessian if that is small, and otherwise without forming it."""
+
+import numpy as np
+from scipy.sparse import issparse
+
+from mlbook.arrays import Floats
+from mlbook.linear_model.problem import Problem, scores
+
+LARGEST = 2000  # weights for which a Hessian is ever formed: 32 MB
+CONFIRMED = 256  # weights for which the last step always comes from the Hessian
+MOST_PRODUCTS = 500  # in one step of conjugate gradients
+
+
+def newton_step(H: Floats, g: Floats) -> Floats:
+    """The step to the bottom of the bowl that has gradient g and Hessian H: −H⁻¹g."""
+    # Repeated or constant features make H singular. A touch more on its diagonal mends that.
+    return -np.linalg.solve(H + 1e-12 * np.eye(len(g)), g)
+
+
+def unit_free_step(H: Floats, g: Floats) -> Floats:
+    """`newton_step`, in the units that give H a diagonal of ones."""
+    unit = 1 / np.sqrt(H.diagonal() + 1e-250)
+    return unit * newton_step(unit[:, None] * H * unit, unit * g)
+
+
+class NewtonSteps:
+    """Conjugate gradients, until they prove dearer than the Hessian would be."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        (N, D), size = problem.X.shape, problem.size
+        self.direct = size <= 32 or (N + size) * size**2 <= 1e7
+        self.may_form = size <= LARGEST
+        # About how many products with the Hessian cost as much as forming and solving it.
+        entries = 4 * problem.X.nnz if issparse(problem.X) else N * D
+        price = 5 + (N + size) * size * D // (10 * entries + 1)
+        self.budget = min(price, MOST_PRODUCTS) if self.may_form else MOST_PRODUCTS
+
+    def __call__(self, w: Floats, y: Floats, g: Floats, accuracy: float) -> tuple[Floats, Floats]:
+        """The step, and the change that it makes to the scores."""
+        if not self.direct:
+            step, change, solved = self._conjugate_gradients(y, g, accuracy)
+            if solved or not self.may_form:
+                return step, change
+            self.direct = True
+        step = unit_free_step(self.problem.hessian(y), g.ravel("F")).reshape(g.shape, order="F")
+        return step, scores(self.problem.X, step)
+
+    def doubts(self) -> bool:
+        """Whether to ask the Hessian for one more step. Conjugate gradients can overlook a signal
+        that lies in the difference of two nearly equal features."""
+        doubtful = not self.direct and self.problem.size <= CONFIRMED
+        self.direct |= doubtful
+        return doubtful
+
+    def _conjugate_gradients(
+        self, y: Floats, g: Floats, accuracy: float
+    ) -> tuple[Floats, Floats, bool]:
+        X, weight, l2 = self.problem.X, self.problem.weight, self.problem.l2
+        # Dividing by (roughly) the Hessian's diagonal makes the features' units irrelevant.
+        diagonal = self.problem.squares * np.mean(weight * y * (1 - y)) + l2
+        inverse = np.divide(1, diagonal, out=np.zeros_like(diagonal), where=diagonal > 0)
+        step, change, residual = np.zeros_like(g), np.zeros_like(y), -g
+        direction = inverse * residual
+        size = first = np.vdot(residual, direction)
+        for _ in range(self.budget):
+            moved = scores(X, direction)
+            response = self.problem.model.times_R(y, weight, moved)
+            product = (response.T @ X).T + l2 * direction
+            curvature = np.vdot(direction, product)
+            if not curvature > 0:
+                return step, change, size == 0
+            length = size / curvature
+            step += length * direction
+            change += length * moved
+            residual -= length * product
+            scaled = inverse * residual
+            size, before = np.vdot(residual, scaled), size
+            if size <= accuracy**2 * first:
+                return step, change, True
+            direction = scaled + (size / before) * direction
+        return step, change, False

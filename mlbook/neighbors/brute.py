@@ -1,0 +1,64 @@
+"""Brute force: every query against every row, a tile at a time.
+
+For p = 2, one single-precision matrix product rules out most rows. It only screens: the distance
+to each row that is left is measured directly, so the answer is exact however far the origin is.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from mlbook.arrays import Floats, read_only
+from mlbook.neighbors import shortlists
+from mlbook.neighbors.searching import scan, scan_screened
+
+QUERIES, ROWS = 256, 1024  # a tile
+FEW = 8  # queries, for which screening costs more than it saves
+
+
+class BruteForce:
+    def __init__(self, X: Floats, p: float) -> None:
+        self.data, self.p = X, p
+
+    def blocks(self, queries: Floats, k: int) -> Iterator[shortlists.Block]:
+        X, queries = read_only(self.data), read_only(queries)  # one type, so one compilation
+        screened = self.p == 2 and len(queries) > FEW
+        if screened:
+            sample = X[:: max(1, len(X) // 15)]
+            centre = np.sort(sample, axis=0)[len(sample) // 2]
+            unit = float(np.abs(sample - centre).max()) or 1.0
+            right = _lifted(X, centre, unit, False)
+        size = max(1, min(QUERIES, 8 * shortlists.ENTRIES // k))
+        tile = ROWS if screened else max(1, 2**15 // X.shape[1])
+        for first in range(0, len(queries), size):
+            some = queries[first : first + size]
+            block = shortlists.empty(len(some), k)
+            if screened:
+                left = _lifted(some, centre, unit, True)
+            for at in range(0, len(X), tile):
+                if screened:
+                    with np.errstate(all="ignore"):
+                        bounds = left @ right[at : at + tile].T
+                    scan_screened(X[at : at + tile], some, bounds, unit, *block, at)
+                else:
+                    scan(X[at : at + tile], some, self.p, *block, at)
+            yield shortlists.finished(*block)
+
+
+@njit(cache=True, fastmath={"reassoc"})
+def _lifted(X: Floats, centre: Floats, unit: float, as_query: bool) -> NDArray[np.float32]:
+    """(−2x, ‖x‖², 1) or (z, 1, ‖z‖²), whose product is ‖x − z‖², less all that rounding can add."""
+    N, D = X.shape
+    lifted = np.ones((N, D + 2), np.float32)
+    factor = -2.0 if as_query else 1.0
+    for n in range(N):
+        square = 0.0
+        for d in range(D):
+            value = (X[n, d] - centre[d]) / unit
+            lifted[n, d] = factor * value
+            square += value * value
+        safe = square * (1 - (D + 8) * 2.0**-22) - 1e-30
+        lifted[n, D if as_query else D + 1] = safe if square < 1e30 else np.nan
+    return lifted

@@ -1,0 +1,89 @@
+"""The k-d tree, with its nodes in view and a record of any one search."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils import check_array
+
+from mlbook.arrays import Floats, Indices, Table, read_only
+from mlbook.neighbors import shortlists
+from mlbook.neighbors.building import build
+from mlbook.neighbors.searching import Notes, search_each
+from mlbook.validation import check_integer, is_plain, unwrap
+
+WORK = 2**27  # the most differences taken before Python can hear an interrupt
+
+
+class Trace(NamedTuple):
+    """One search: its answer, and what it cost."""
+
+    distances: Floats
+    rows: Indices
+    leaves: Indices  # the nodes opened, in order
+    n_distances: int  # to points; the search also measures one to each box that it considers
+
+
+def _as_points(X: Table) -> Floats:
+    X = unwrap(X, "X")
+    if not is_plain(X, 2, "fiub"):
+        X = check_array(X, dtype=np.float64, input_name="X")
+    return np.ascontiguousarray(X, dtype=np.float64)
+
+
+class KDTree:
+    """Finds the nearest rows of X without measuring them all. `nodes` holds the tree's arrays."""
+
+    def __init__(self, X: Table, leaf_size: int = 40, *, p: float = 2) -> None:
+        check_integer("leaf_size", leaf_size, at_least=1)
+        self.p = shortlists.check_p(p)
+        self.data = _as_points(X).copy()
+        self.nodes = build(self.data, leaf_size)
+
+    def query(self, X: Table, k: int = 1, return_distance: bool = True) -> Any:
+        """For each row of X, the distances to its k nearest and their rows, nearest first."""
+        return shortlists.joined(self.blocks(*self._checked(X, k)), return_distance)
+
+    def trace(self, x: Any, k: int = 1) -> Trace:
+        """Search for the one point x, and tell which leaves that opened."""
+        queries, k = self._checked(np.reshape(x, (1, -1)), k)
+        notes = self._notes()
+        (distances, rows), n_opened = self._search(queries, k, notes, 0)
+        leaves = notes.opened[:n_opened]
+        sizes = self.nodes.stop[leaves] - self.nodes.start[leaves]
+        return Trace(distances[0], rows[0], leaves, int(sizes.sum()))
+
+    def cells(self, lower: Any, upper: Any) -> tuple[Floats, Floats]:
+        """Two corners of each node's share of the box from `lower` to `upper`, for drawing."""
+        lowers, uppers = (np.full(self.nodes.lower.shape, end, float) for end in (lower, upper))
+        for node in np.flatnonzero(self.nodes.feature >= 0):
+            left, right, d = 2 * node + 1, 2 * node + 2, self.nodes.feature[node]
+            lowers[[left, right]], uppers[[left, right]] = lowers[node], uppers[node]
+            cut = np.clip(self.nodes.threshold[node], lowers[node, d], uppers[node, d])
+            uppers[left, d] = lowers[right, d] = cut
+        return lowers, uppers
+
+    def blocks(self, queries: Floats, k: int) -> Iterator[shortlists.Block]:
+        """`query` for input that has been checked, a block of answers at a time."""
+        notes = self._notes()
+        size = max(1, min(shortlists.ENTRIES // k, WORK // self.data.size))
+        for first in range(0, len(queries), size):
+            yield self._search(queries[first : first + size], k, notes, first)[0]
+
+    def _checked(self, X: Table, k: int) -> tuple[Floats, int]:
+        queries, (N, D) = _as_points(X), self.data.shape
+        if queries.shape[1] != D:
+            raise ValueError(f"The query has {queries.shape[1]} features, but the tree has {D}.")
+        return queries, shortlists.check_k("k", k, N)
+
+    def _notes(self) -> Notes:
+        (N, D), size = self.data.shape, len(self.nodes.start)
+        return Notes(np.empty(64, np.intp), np.empty(size, np.intp), np.empty(D), np.full(N, -1))
+
+    def _search(
+        self, queries: Floats, k: int, notes: Notes, first: int
+    ) -> tuple[shortlists.Block, int]:
+        block = shortlists.empty(len(queries), k)
+        X, queries = read_only(self.data), read_only(queries)  # one type, so one compilation
+        n_opened = search_each(self.nodes, X, queries, self.p, *block, notes, first)
+        return shortlists.finished(*block), n_opened

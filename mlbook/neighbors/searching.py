@@ -1,0 +1,214 @@
+"""The Minkowski distance, and the search for the k nearest rows: in a k-d tree, or among all.
+
+Each query has a shortlist: `distances` and `rows`, k long, nearest first. It starts at infinite
+distances. Of rows at the same distance the earlier comes first, so every search gives one answer.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from mlbook.arrays import Floats, Indices
+from mlbook.neighbors.building import Nodes
+
+MARGIN = 1 + 1e-12  # a bound must clear the k-th distance by more than rounding could
+# These loops allocate nothing, and counting references to each slice would be most of their time.
+LEAN: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy"}
+compiled, inlined = njit(**LEAN), njit(**LEAN, forceinline=True)
+
+
+@njit(**LEAN, forceinline=True, fastmath={"reassoc"})
+def minkowski(x: Floats, z: Floats, p: float) -> float:
+    """(Σ |x_d − z_d|ᵖ)^(1/p): city blocks for p = 1, a straight line for 2, the largest for ∞."""
+    total = 0.0
+    if p == 1:
+        for d in range(len(x)):
+            total += abs(x[d] - z[d])
+        return total
+    if p == 2:
+        for d in range(len(x)):
+            total += (x[d] - z[d]) ** 2
+        if 1e-290 < total < 1e290:  # the squares neither overflowed nor vanished
+            return np.sqrt(total)
+    return _largest_difference(x, z) if p == np.inf else _any_power(x, z, p)
+
+
+@njit(**LEAN, forceinline=True, fastmath={"nnan", "nsz"})
+def _largest_difference(x: Floats, z: Floats) -> float:
+    largest = 0.0
+    for d in range(len(x)):
+        largest = max(largest, abs(x[d] - z[d]))
+    return largest
+
+
+@compiled
+def _any_power(x: Floats, z: Floats, p: float) -> float:
+    """The same formula in units of the largest difference, where no power can overflow."""
+    largest, total = _largest_difference(x, z), 0.0
+    if largest == 0 or largest == np.inf:
+        return largest
+    for d in range(len(x)):
+        ratio = abs(x[d] - z[d]) / largest
+        total += ratio ** int(p) if p < 64 and p == int(p) else ratio**p
+    return largest * total ** (1 / p)
+
+
+@inlined
+def insert(distances: Floats, rows: Indices, place: int, distance: float, row: int) -> None:
+    """Overwrite the shortlist's entry at `place`, and move the new one up past all it beats."""
+    while place > 0 and distance <= distances[place - 1]:
+        if distance == distances[place - 1] and row > rows[place - 1]:
+            break
+        distances[place], rows[place] = distances[place - 1], rows[place - 1]
+        place -= 1
+    distances[place], rows[place] = distance, row
+
+
+@inlined
+def offer(distances: Floats, rows: Indices, distance: float, row: int) -> None:
+    """Put a row on the shortlist, if it beats the last one there."""
+    place = len(rows) - 1
+    if distance <= distances[place] and (distance < distances[place] or row < rows[place]):
+        while place >= 16 and distance < distances[place - 16]:  # a long list moves in strides
+            for i in range(16):
+                distances[place - i] = distances[place - i - 1]
+            for i in range(16):
+                rows[place - i] = rows[place - i - 1]
+            place -= 16
+        insert(distances, rows, place, distance, row)
+
+
+class Notes(NamedTuple):
+    """What a tree search writes down as it goes."""
+
+    waiting: Indices  # a stack of the nodes still to visit
+    opened: Indices  # the leaves opened, in order
+    corner: Floats  # the point of a box that is nearest to the query
+    measured: Indices  # for each row, the last query that had it on the shortlist from the start
+
+
+@inlined
+def _box_distance(tree: Nodes, node: int, x: Floats, p: float, corner: Floats) -> float:
+    for d in range(len(x)):
+        corner[d] = min(max(x[d], tree.lower[node, d]), tree.upper[node, d])
+    return minkowski(x, corner, p)
+
+
+@inlined
+def _measure(x: Floats, z: Floats, p: float, limit: float) -> float:
+    """The distance; or ∞, without taking slow powers, if one difference is past the limit."""
+    if p != 1 and p != 2 and p != np.inf and _largest_difference(x, z) > limit:
+        return np.inf
+    return minkowski(x, z, p)
+
+
+@inlined
+def search(
+    tree: Nodes, x: Floats, p: float, distances: Floats, rows: Indices, notes: Notes, query: int
+) -> int:
+    """Fill the shortlist with the rows nearest to x. Return the number of leaves opened."""
+    notes.waiting[0], n_waiting, n_opened = 0, 1, 0  # begin at the root
+    while n_waiting > 0:
+        n_waiting -= 1
+        node = notes.waiting[n_waiting]
+        if _box_distance(tree, node, x, p, notes.corner) > distances[-1] * MARGIN:
+            continue  # nothing in this box can beat the k-th nearest so far
+        if tree.feature[node] < 0:  # a leaf: measure its points
+            for n in range(tree.start[node], tree.stop[node]):
+                if notes.measured[tree.rows[n]] != query:
+                    distance = _measure(x, tree.points[n], p, distances[-1])
+                    offer(distances, rows, distance, tree.rows[n])
+            notes.opened[n_opened] = node
+            n_opened += 1
+        else:  # visit the child on x's side next, and the other afterwards
+            near, far = 2 * node + 1, 2 * node + 2
+            if x[tree.feature[node]] >= tree.threshold[node]:
+                near, far = far, near
+            notes.waiting[n_waiting], notes.waiting[n_waiting + 1] = far, near
+            n_waiting += 2
+    return n_opened
+
+
+@compiled
+def search_each(
+    tree: Nodes,
+    X: Floats,
+    queries: Floats,
+    p: float,
+    distances: Floats,
+    rows: Indices,
+    notes: Notes,
+    first: int,
+) -> int:
+    """Search for each query, numbered from `first`. Return the number of leaves the last opened."""
+    # One call twice: told that these are plane distances, the compiler strips out their loops.
+    if p == 2 and queries.shape[1] == 2:
+        return _search_each(tree, X, queries, 2.0, distances, rows, notes, first)
+    return _search_each(tree, X, queries, p, distances, rows, notes, first)
+
+
+@inlined
+def _search_each(
+    tree: Nodes,
+    X: Floats,
+    queries: Floats,
+    p: float,
+    distances: Floats,
+    rows: Indices,
+    notes: Notes,
+    first: int,
+) -> int:
+    n_opened = 0
+    for m in range(len(queries)):
+        x = queries[m]
+        # On a grid, the last query's shortlist is nearly right, and nearly in order.
+        if m > 0 and 2 * minkowski(x, queries[m - 1], p) < distances[m - 1, -1] < np.inf:
+            for place in range(rows.shape[1]):
+                row = rows[m - 1, place]
+                insert(distances[m], rows[m], place, minkowski(x, X[row], p), row)
+                notes.measured[row] = first + m
+        n_opened = search(tree, x, p, distances[m], rows[m], notes, first + m)
+    return n_opened
+
+
+@compiled
+def scan(X: Floats, queries: Floats, p: float, distances: Floats, rows: Indices, at: int) -> None:
+    """Brute force: offer every row of X, numbered from `at`, to every query."""
+    # Powers are slow, so first ask a distance that has none: ‖·‖ₚ ≥ factor × ‖·‖_quick.
+    quick = 1.0 if p < 2 else 2.0 if p < 6 else np.inf
+    factor = min(1.0, X.shape[1] ** (1 / p - 1 / quick))
+    for m in range(len(queries)):
+        for n in range(len(X)):
+            distance = minkowski(queries[m], X[n], quick)
+            if factor * distance <= distances[m, -1] * MARGIN:
+                distance = distance if p == quick else _any_power(queries[m], X[n], p)
+                offer(distances[m], rows[m], distance, at + n)
+
+
+@compiled
+def scan_screened(
+    X: Floats,
+    queries: Floats,
+    bounds: NDArray[np.float32],
+    unit: float,
+    distances: Floats,
+    rows: Indices,
+    at: int,
+) -> None:
+    """`scan` for p = 2, given that bounds[m, n] ≤ (distance / unit)². A NaN rules nothing out."""
+    for m in range(len(queries)):
+        limit = np.float32((distances[m, -1] / unit) ** 2)
+        for start in range(0, len(X), 64):
+            run = bounds[m, start : start + 64]
+            n_far = np.int32(0)
+            for i in range(len(run)):  # this loop vectorises, and most runs end with it
+                n_far = np.int32(n_far + (run[i] > limit))
+            if n_far == len(run):
+                continue
+            for i in range(len(run)):
+                if not run[i] > limit:
+                    distance = minkowski(queries[m], X[start + i], 2.0)
+                    offer(distances[m], rows[m], distance, at + start + i)
+                    limit = np.float32((distances[m, -1] / unit) ** 2)
