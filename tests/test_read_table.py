@@ -163,6 +163,16 @@ def test_numbers_among_labels_need_asking_for(read):
     assert read(content, categories=["children"])["children"].tolist() == ["1", "2", "3+"]
 
 
+def test_one_leading_zero_does_not_make_codes(read):
+    assert read("a,b\nx,1\ny,07\nz,12\n")["b"].tolist() == [1, 7, 12]
+
+
+def test_mixed_units_stay_text_with_a_note(read):
+    table = read("a,b\nx,3 kg\ny,500 g\n")
+    assert table["b"].tolist() == ["3 kg", "500 g"]
+    assert table.attrs["notes"] == ["'b' was read as text, though it holds '3 kg'."]
+
+
 def test_a_missing_number_matches_however_it_is_spelt(read):
     assert_frame_equal(read(CLEAN.replace(",,", ",-999.0,"), missing=[-999]), TABLE)
 

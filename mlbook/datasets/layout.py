@@ -88,7 +88,7 @@ def lay_out(rows: Rows, header_row: int | None) -> tuple[pd.DataFrame, list[str]
     grid, names = grid[used], [names[i] for i in used]
     if header_row is None:
         _check_header(grid, names, start)
-    grid.columns = [name or f"column {i + 1}" for name, i in zip(names, used, strict=True)]
+    grid.columns = [name or f"Unnamed: {i}" for name, i in zip(names, used, strict=True)]
     if twice := [name for name, count in Counter(grid.columns).items() if count > 1]:
         raise ValueError(
             f"Row {start} names more than one column {twice[0]!r}. Rename one in the file, or pass "

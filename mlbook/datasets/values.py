@@ -11,8 +11,6 @@ from mlbook.datasets.cells import Cell
 GAP = re.compile(r"|NA|N/A|n/a|NaN|nan|NULL|null|\?|#(N/A|NAME\?|[A-Z/0]+!)")
 # Among words, these could be real answers.
 GAP_AMONG_NUMBERS = re.compile(r"[-–—.]+|na|n/a|n\.a\.|nan|null|none|missing", re.IGNORECASE)
-# A leading zero, or more digits than a float holds, marks a code and not an amount.
-CODE = re.compile(r"0\d+|\d{17,}")
 UNIT = re.compile(
     r"([$€£¥]?) ?([-+]?[\d.,' ]*\d) ?([%$€£¥元℃]|°[CF]?|(?<= )[^\W\d]|[^\W\d]{2,}|)",
 )
@@ -47,6 +45,15 @@ def is_number(cell: Cell) -> bool:
     return to_number(cell, ".") is not None or to_number(cell, ",") is not None
 
 
+def _code(numbers: Collection[Cell]) -> str | None:
+    """A cell that shows these to be codes: padded with zeros, or longer than a float can hold."""
+    texts = [str(number) for number in numbers]
+    if not all(text.isdigit() for text in texts):
+        return None
+    padded = min(map(len, texts), default=0) > 1
+    return next((text for text in texts if (padded and text[0] == "0") or len(text) > 16), None)
+
+
 class Column:
     """One column's cells. Each distinct cell is looked at once, however often it occurs."""
 
@@ -76,7 +83,7 @@ class Column:
         filled = [cell for cell in self.distinct if cell not in self.gaps and cell not in soft]
         numbers = {cell: cell for cell in filled if is_number(cell)} or self._without_unit(filled)
         words = [cell for cell in filled if cell not in numbers]
-        if code := next((c for c in numbers if isinstance(c, str) and CODE.fullmatch(c)), None):
+        if code := _code(numbers):
             self.categories = True
             self.notes.append(f"{self.name!r} was kept as text, for it holds codes like {code!r}.")
         elif numbers and not words:
@@ -91,6 +98,8 @@ class Column:
                 f"skip_rows=[{(self.cells == words[0]).idxmax()}] to drop the row, or "
                 f"categories=[{self.name!r}] if these numbers are only labels."
             )
+        elif amounts := [cell for cell in filled if UNIT.fullmatch(_plain(str(cell)))]:
+            self.notes.append(f"{self.name!r} was read as text, though it holds {amounts[0]!r}.")
 
     def _without_unit(self, filled: list[Cell]) -> dict[Cell, Cell]:
         """The numbers in cells that all have the same unit, such as 39.1 mm or $5."""
