@@ -36,11 +36,15 @@ def cases() -> Iterator[tuple[str, dict[str, Any], str, Any, Any]]:
         yield f"{n} × {d}, {k} classes", {}, "lbfgs", *table(n, d, k)
     X, y = table(50_000, 20)
     yield "50000 × 20, DataFrame", {}, "lbfgs", pd.DataFrame(X), y
-    yield "Iris", {}, "lbfgs", *datasets.load_iris(return_X_y=True)
-    yield "Breast cancer, unscaled", {}, "lbfgs", *datasets.load_breast_cancer(return_X_y=True)
-    yield "Digits, unscaled: repeated values", {}, "lbfgs", *datasets.load_digits(return_X_y=True)
-    for k in (2, 10):
-        yield f"Sparse 10000 × 20000, {k} classes", {}, "lbfgs", *documents(10_000, 20_000, k)
+    for case, load in (
+        ("Iris", datasets.load_iris),
+        ("Breast cancer, unscaled", datasets.load_breast_cancer),
+        ("Digits, unscaled: repeated values", datasets.load_digits),
+    ):
+        X, y = load(return_X_y=True)
+        yield case, {}, "lbfgs", X, y
+    for n, d, k in ((10_000, 20_000, 2), (3000, 5000, 10)):
+        yield f"Sparse {n} × {d}, {k} classes", {}, "lbfgs", *documents(n, d, k)
     yield "L1, 300 × 20, saga", {"l1_ratio": 1}, "saga", *table(300, 20)
     yield "Elastic net, 5000 × 50, 5 classes, saga", {"l1_ratio": 0.5}, "saga", *table(5000, 50, 5)
     lasso = {"l1_ratio": 1, "C": 0.1, "fit_intercept": False}  # liblinear penalises an intercept

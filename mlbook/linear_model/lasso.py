@@ -1,4 +1,4 @@
-"""The Newton step under an L1 penalty: one weight at a time, each by soft-thresholding."""
+"""Minimise Newton's bowl plus an L1 penalty: one weight at a time, each by soft-thresholding."""
 
 from typing import Any
 
@@ -6,12 +6,10 @@ import numpy as np
 from numba import njit
 from scipy.sparse import issparse
 
-from mlbook.arrays import Floats, Indices
-from mlbook.linear_model.problem import Problem, scores
+from mlbook.arrays import Flags, Floats, Indices
+from mlbook.linear_model.problem import Problem
 from mlbook.linear_model.steps import unit_free_step
 
-LARGEST = 400  # weights for which the Hessian is formed
-MOST_SWEEPS = 500  # over the weights, in one step
 WORK = 2**24  # entries of X visited before Python can hear an interrupt
 
 
@@ -39,7 +37,7 @@ def coordinate_descent(H: Floats, g: Floats, w: Floats, l1: Floats, sweeps: int)
     return w
 
 
-def _bottom(H: Floats, g: Floats, w: Floats, l1: Floats) -> Floats:
+def bottom(H: Floats, g: Floats, w: Floats, l1: Floats) -> Floats:
     """Coordinate descent finds the signs, but crawls where features are correlated. With the signs
     held the penalty is a plane, so Newton's step finishes the job, unless it carries one past 0."""
     new = w
@@ -108,13 +106,12 @@ def _descend(
     return gain
 
 
-class LassoSteps:
+class ColumnDescent:
+    """Coordinate descent that reads the columns of X, and never forms the Hessian."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         X, (N, D) = problem.X, problem.X.shape
-        self.direct = problem.size <= LARGEST
-        if self.direct:
-            return
         if issparse(X):
             X = X.tocsc()
             X.sum_duplicates()
@@ -124,32 +121,20 @@ class LassoSteps:
             ends = N * np.arange(D + 1)
         self.columns = values, rows, ends.astype(np.uint64)
 
-    def __call__(self, w: Floats, y: Floats, g: Floats, accuracy: float) -> tuple[Floats, Floats]:
-        """The step, and the change that it makes to the scores."""
-        if self.direct:
-            l1 = np.broadcast_to(self.problem.l1, w.shape).flatten("F")
-            new = _bottom(self.problem.hessian(y), g.ravel("F"), w.ravel("F"), l1)
-        else:
-            new = self._by_columns(w, y, g, accuracy)
-        step = new.reshape(w.shape[::-1]).T - w
-        return step, scores(self.problem.X, step)
-
-    def doubts(self) -> bool:
-        return False
-
-    def _by_columns(self, w: Floats, y: Floats, g: Floats, accuracy: float) -> Floats:
-        problem, l1, l2 = self.problem, self.problem.l1.ravel(), self.problem.l2.ravel()
+    def __call__(
+        self, w: Floats, y: Floats, g: Floats, movable: Flags, accuracy: float, budget: int
+    ) -> tuple[Floats, bool]:
+        """The new weights, and whether `budget` sweeps were enough."""
+        l1, l2 = self.problem.l1.ravel(), self.problem.l2.ravel()
         old, slope, y, weighted_y = (
-            np.ascontiguousarray(np.atleast_2d(part.T)) for part in (w, g, y, problem.weight * y)
+            np.ascontiguousarray(np.atleast_2d(part.T))
+            for part in (w, g, y, self.problem.weight * y)
         )
-        # A weight at 0 stays there unless the loss pulls on it harder than the penalty holds it.
-        chosen = np.flatnonzero((old != 0) | (np.abs(slope) >= l1)).copy()
+        chosen = np.flatnonzero(movable.T).copy()
         state = old.copy(), np.zeros(y.shape), np.zeros(y.shape[1])
         given = self.columns, chosen, old, slope, l1, l2, y, weighted_y, state
         enough = accuracy**2 * _descend(*given, 0.0, 1)
         entries = int(np.diff(self.columns[2])[chosen % len(l1)].sum())
-        sweeps = min(MOST_SWEEPS, 1 + WORK // (entries + 1))
-        for _ in range(MOST_SWEEPS // sweeps):
-            if _descend(*given, enough, sweeps) <= enough:
-                break
-        return state[0]
+        sweeps = min(budget, 1 + WORK // (entries + 1))
+        solved = any(_descend(*given, enough, sweeps) <= enough for _ in range(budget // sweeps))
+        return state[0].T.reshape(w.shape), solved

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlbook.arrays import Floats
-from mlbook.linear_model.lasso import LassoSteps
+from mlbook.linear_model.lasso_steps import LassoSteps
 from mlbook.linear_model.problem import Problem
 from mlbook.linear_model.softmax import least_penalised
 from mlbook.linear_model.steps import NewtonSteps
@@ -40,7 +40,7 @@ def _visit(problem: Problem, w: Floats, a: Floats) -> Point:
 def _line_search(
     problem: Problem, here: Point, step: Floats, change: Floats, promised: float
 ) -> Point | None:
-    """A lower point along the step, which would gain `promised` if the slope held all the way."""
+    """A lower point along the step, or None if there is none."""
     length, slack = 1.0, ROUNDING * len(problem.t)
     only_l2 = problem.l2.any() and not problem.l1.any()
     there = _visit(problem, here.w + step, here.a + change)
@@ -66,8 +66,9 @@ def minimise(problem: Problem, tol: float, max_iter: int) -> tuple[Floats, int, 
     accuracy, drifting = 0.3, 0
     for n_iter in range(1, max_iter + 1):
         g = problem.gradient(w, y)
-        step, change = find_step(w, y, g, accuracy)
-        promised = problem.l1_penalty(w) - problem.l1_penalty(w + step) - float(np.vdot(g, step))
+        negligible = max(tol * loss, rounding)
+        step, change, exact = find_step(w, y, g, accuracy, negligible)
+        promised = problem.promise(w, g, step)
         reached = _line_search(problem, here, step, change, promised)
         if reached is None:
             return here.w, n_iter, Outcome.UNFINISHED
@@ -75,14 +76,18 @@ def minimise(problem: Problem, tol: float, max_iter: int) -> tuple[Floats, int, 
 
         if not penalised and loss <= max(1e-4 * problem.weight.min(), 100 * rounding):
             return w, n_iter, Outcome.SEPARATED  # every row is on its own side, by far
-        if promised <= max(tol * loss, rounding):
+        flat = promised <= 1e-8 * loss
+        if flat or promised <= negligible:
             moved = np.abs(change).max() if problem.binary else np.ptp(change, axis=1).max()
             settled = moved < SETTLED or (penalised and promised <= rounding)
-            if settled and not find_step.doubts():
-                return w, n_iter, Outcome.CONVERGED
-            drifting = drifting + 1 if promised <= 1e-8 * loss and not settled else 0
-            if drifting == 3 and not penalised:
+            # Scores that grow while the loss stands still. An outlier causes that too, but only
+            # for a while: then the other rows are heard, and the loss falls again.
+            drifting += flat and not settled and not penalised
+            if flat and (drifting >= 10 or (drifting >= 3 and settled)):
                 return w, n_iter, Outcome.SEPARATED
+            if settled and promised <= (negligible if exact else rounding):
+                return w, n_iter, Outcome.CONVERGED
+        drifting *= flat
         # Solve for a step roughly at first, and more exactly as the minimum nears.
         accuracy = min(0.3, max(abs(promised) / (loss + rounding), 10 * tol, 1e-12) ** 0.25)
     return w, max_iter, Outcome.UNFINISHED

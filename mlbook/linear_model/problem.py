@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import issparse
 
-from mlbook.arrays import Floats, Table
+from mlbook.arrays import Floats, Indices, Table
 from mlbook.linear_model import logistic, softmax
 
 BLOCK = 2**17  # entries of X whose share of the Hessian is found at once
@@ -34,8 +34,16 @@ class Problem:
         self.shape = (self.X.shape[1], *self.t.shape[1:])  # of w
         self.size = math.prod(self.shape)
 
+    def only(self, features: Indices) -> "Problem":
+        parts = self.l1[features], self.l2[features], self.squares[features]
+        return Problem(self.X[:, features], self.t, self.weight, *parts)
+
     def l1_penalty(self, w: Floats) -> float:
         return float((self.l1 * np.abs(w)).sum())
+
+    def promise(self, w: Floats, g: Floats, step: Floats) -> float:
+        """How far the objective would fall along the step, if the gradient g held all the way."""
+        return self.l1_penalty(w) - self.l1_penalty(w + step) - float(np.vdot(g, step))
 
     def evaluate(self, w: Floats, a: Floats) -> tuple[float, Floats]:
         """The objective and the outputs y, given the scores a = Xw."""

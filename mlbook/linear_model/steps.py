@@ -1,5 +1,7 @@
 """The Newton step, −H⁻¹g: from the Hessian if that is small, and otherwise without forming it."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy.sparse import issparse
 
@@ -7,14 +9,15 @@ from mlbook.arrays import Floats
 from mlbook.linear_model.problem import Problem, scores
 
 LARGEST = 2000  # weights for which a Hessian is ever formed: 32 MB
-CONFIRMED = 256  # weights for which the last step always comes from the Hessian
 MOST_PRODUCTS = 500  # in one step of conjugate gradients
+# The step; the change that it makes to the scores; and whether it is exact enough to end on.
+Step: TypeAlias = tuple[Floats, Floats, bool]
 
 
 def newton_step(H: Floats, g: Floats) -> Floats:
     """The step to the bottom of the bowl that has gradient g and Hessian H: −H⁻¹g."""
     # Repeated or constant features make H singular. A touch more on its diagonal mends that.
-    return -np.linalg.solve(H + 1e-12 * np.eye(len(g)), g)
+    return -np.linalg.solve(H + 1e-12 * np.eye(len(g)), g).astype(float)
 
 
 def unit_free_step(H: Floats, g: Floats) -> Floats:
@@ -29,36 +32,34 @@ class NewtonSteps:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         (N, D), size = problem.X.shape, problem.size
-        self.direct = size <= 32 or (N + size) * size**2 <= 1e7
+        self.direct = size <= 12 or (N + size) * size**2 <= 1e7
+        self.squares = problem.squares
+        if N < D and problem.l2.any():
+            # Wide data has its solution among the rows' combinations, and steps stay among those
+            # if the columns are treated alike. So only the outsized ones are told apart.
+            ordinary = 16 * np.median(problem.squares) * (problem.l2 > 0)
+            self.squares = np.maximum(problem.squares, ordinary)
         self.may_form = size <= LARGEST
         # About how many products with the Hessian cost as much as forming and solving it.
         entries = 4 * problem.X.nnz if issparse(problem.X) else N * D
         price = 5 + (N + size) * size * D // (10 * entries + 1)
         self.budget = min(price, MOST_PRODUCTS) if self.may_form else MOST_PRODUCTS
 
-    def __call__(self, w: Floats, y: Floats, g: Floats, accuracy: float) -> tuple[Floats, Floats]:
-        """The step, and the change that it makes to the scores."""
+    def __call__(self, w: Floats, y: Floats, g: Floats, accuracy: float, negligible: float) -> Step:
         if not self.direct:
-            step, change, solved = self._conjugate_gradients(y, g, accuracy)
+            step, change, solved = self._conjugate_gradients(y, g, accuracy, negligible)
             if solved or not self.may_form:
-                return step, change
+                return step, change, solved
             self.direct = True
         step = unit_free_step(self.problem.hessian(y), g.ravel("F")).reshape(g.shape, order="F")
-        return step, scores(self.problem.X, step)
-
-    def doubts(self) -> bool:
-        """Whether to ask the Hessian for one more step. Conjugate gradients can overlook a signal
-        that lies in the difference of two nearly equal features."""
-        doubtful = not self.direct and self.problem.size <= CONFIRMED
-        self.direct |= doubtful
-        return doubtful
+        return step, scores(self.problem.X, step), True
 
     def _conjugate_gradients(
-        self, y: Floats, g: Floats, accuracy: float
-    ) -> tuple[Floats, Floats, bool]:
+        self, y: Floats, g: Floats, accuracy: float, negligible: float
+    ) -> Step:
         X, weight, l2 = self.problem.X, self.problem.weight, self.problem.l2
         # Dividing by (roughly) the Hessian's diagonal makes the features' units irrelevant.
-        diagonal = self.problem.squares * np.mean(weight * y * (1 - y)) + l2
+        diagonal = self.squares * np.mean(weight * y * (1 - y)) + l2
         inverse = np.divide(1, diagonal, out=np.zeros_like(diagonal), where=diagonal > 0)
         step, change, residual = np.zeros_like(g), np.zeros_like(y), -g
         direction = inverse * residual
@@ -76,7 +77,13 @@ class NewtonSteps:
             residual -= length * product
             scaled = inverse * residual
             size, before = np.vdot(residual, scaled), size
-            if size <= accuracy**2 * first:
+            # A gain too small to matter would end the fit. But a large one can hide behind a
+            # small residual if features are correlated: up to ‖residual‖² / l2.
+            if size <= accuracy**2 * first and (
+                -np.vdot(g, step) > negligible
+                or np.vdot(residual, residual) <= 10 * negligible * l2.max()
+                or size <= 1e-12 * first
+            ):
                 return step, change, True
             direction = scaled + (size / before) * direction
         return step, change, False

@@ -34,16 +34,16 @@ class BruteForce:
         tile = ROWS if screened else max(1, 2**15 // X.shape[1])
         for first in range(0, len(queries), size):
             some = queries[first : first + size]
-            block = shortlists.empty(len(some), k)
+            block = np.full((len(some), k), np.inf), np.full((len(some), k), -1)
             if screened:
                 left = _lifted(some, centre, unit, True)
             for at in range(0, len(X), tile):
                 if screened:
                     with np.errstate(all="ignore"):
                         bounds = left @ right[at : at + tile].T
-                    scan_screened(X[at : at + tile], some, bounds, unit, *block, at)
+                    scan_screened(X[at : at + tile], some, bounds, unit, block, at)
                 else:
-                    scan(X[at : at + tile], some, self.p, *block, at)
+                    scan(X[at : at + tile], some, self.p, block, at)
             yield shortlists.finished(*block)
 
 

@@ -11,7 +11,8 @@ from mlbook.arrays import Floats, Indices
 class Nodes(NamedTuple):
     """A tree as arrays. Node 0 is the root, and the children of node i are 2i + 1 and 2i + 2."""
 
-    points: Floats  # (N, D): the rows of X, reordered so that each node's lie together
+    X: Floats  # (N, D)
+    points: Floats  # the rows of X, reordered so that each node's lie together
     rows: Indices  # (N,): the row of X that each point was
     start: Indices  # node i holds points[start[i] : stop[i]]
     stop: Indices
@@ -27,6 +28,7 @@ def build(X: Floats, leaf_size: int) -> Nodes:
     levels = max(1, int((N - 1) // leaf_size)).bit_length()
     size = 2**levels - 1
     tree = Nodes(
+        X.copy(),
         X.copy(),
         np.arange(N),
         np.zeros(size, np.intp),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mlbook.arrays import Floats, Indices, Table, read_only
+from mlbook.arrays import Floats, Indices, Table
 from mlbook.neighbors import shortlists
 from mlbook.neighbors.brute import BruteForce
 from mlbook.neighbors.kd_tree import KDTree
@@ -75,7 +75,7 @@ class _KNeighbors(BaseEstimator):
     def _voters(self, X: Table) -> Iterator[tuple[Indices, Floats]]:
         """The neighbours and their weights, in blocks, so that memory does not grow with k."""
         check_choice("weights", self.weights, WEIGHTS)
-        ones = np.ones(0)
+        ones: Floats = np.ones((0, 0))
         for distances, rows in self._blocks(X, self.n_neighbors):
             if self.weights == "distance":
                 yield rows, inverse_distance(distances)
@@ -107,11 +107,10 @@ class KNeighborsClassifier(ClassifierMixin, _KNeighbors):
 
     def _shares(self, X: Table) -> Iterator[Floats]:
         for neighbours, weights in self._voters(X):
-            t: Any = self._t
             K = len(self.classes_)
             size = max(1, 8 * shortlists.ENTRIES // K)
             for at in range(0, len(neighbours), size):
-                yield vote(read_only(t), neighbours[at : at + size], weights[at : at + size], K)
+                yield vote(self._t, neighbours[at : at + size], weights[at : at + size], K)
 
     def predict_proba(self, X: Table) -> Floats:
         return np.concatenate(list(self._shares(X)))

@@ -37,8 +37,8 @@ class KDTree:
     def __init__(self, X: Table, leaf_size: int = 40, *, p: float = 2) -> None:
         check_integer("leaf_size", leaf_size, at_least=1)
         self.p = shortlists.check_p(p)
-        self.data = _as_points(X).copy()
-        self.nodes = build(self.data, leaf_size)
+        self.nodes = build(_as_points(X), leaf_size)
+        self.data = self.nodes.X
 
     def query(self, X: Table, k: int = 1, return_distance: bool = True) -> Any:
         """For each row of X, the distances to its k nearest and their rows, nearest first."""
@@ -47,8 +47,8 @@ class KDTree:
     def trace(self, x: Any, k: int = 1) -> Trace:
         """Search for the one point x, and tell which leaves that opened."""
         queries, k = self._checked(np.reshape(x, (1, -1)), k)
-        notes = self._notes()
-        (distances, rows), n_opened = self._search(queries, k, notes, 0)
+        notes = self._notes(k)
+        (distances, rows), n_opened = self._search(queries, k, notes)
         leaves = notes.opened[:n_opened]
         sizes = self.nodes.stop[leaves] - self.nodes.start[leaves]
         return Trace(distances[0], rows[0], leaves, int(sizes.sum()))
@@ -65,10 +65,10 @@ class KDTree:
 
     def blocks(self, queries: Floats, k: int) -> Iterator[shortlists.Block]:
         """`query` for input that has been checked, a block of answers at a time."""
-        notes = self._notes()
+        notes = self._notes(k)
         size = max(1, min(shortlists.ENTRIES // k, WORK // self.data.size))
         for first in range(0, len(queries), size):
-            yield self._search(queries[first : first + size], k, notes, first)[0]
+            yield self._search(queries[first : first + size], k, notes)[0]
 
     def _checked(self, X: Table, k: int) -> tuple[Floats, int]:
         queries, (N, D) = _as_points(X), self.data.shape
@@ -76,14 +76,20 @@ class KDTree:
             raise ValueError(f"The query has {queries.shape[1]} features, but the tree has {D}.")
         return queries, shortlists.check_k("k", k, N)
 
-    def _notes(self) -> Notes:
-        (N, D), size = self.data.shape, len(self.nodes.start)
-        return Notes(np.empty(64, np.intp), np.empty(size, np.intp), np.empty(D), np.full(N, -1))
+    def _notes(self, k: int) -> Notes:
+        N, D = self.data.shape
+        longer = min(N, k + k // 8 + 5)
+        return Notes(
+            waiting=np.empty(64, np.intp),
+            opened=np.empty(len(self.nodes.start), np.intp),
+            corner=np.empty(D),
+            distances=np.empty(longer),
+            rows=np.arange(longer),
+            before=np.arange(longer),
+            listed=np.zeros(N, bool),
+        )
 
-    def _search(
-        self, queries: Floats, k: int, notes: Notes, first: int
-    ) -> tuple[shortlists.Block, int]:
-        block = shortlists.empty(len(queries), k)
-        X, queries = read_only(self.data), read_only(queries)  # one type, so one compilation
-        n_opened = search_each(self.nodes, X, queries, self.p, *block, notes, first)
+    def _search(self, queries: Floats, k: int, notes: Notes) -> tuple[shortlists.Block, int]:
+        block = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
+        n_opened = search_each(self.nodes, read_only(queries), self.p, block, notes)
         return shortlists.finished(*block), n_opened

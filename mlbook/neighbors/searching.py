@@ -8,14 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from mlbook.arrays import Floats, Indices
+from mlbook.arrays import Flags, Floats, Indices
 from mlbook.neighbors.building import Nodes
+from mlbook.neighbors.shortlists import Block
 
 MARGIN = 1 + 1e-12  # a bound must clear the k-th distance by more than rounding could
 # These loops allocate nothing, and counting references to each slice would be most of their time.
-LEAN: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy"}
+LEAN: dict[str, Any] = {
+    "cache": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 compiled, inlined = njit(**LEAN), njit(**LEAN, forceinline=True)
 
 
@@ -71,12 +76,13 @@ def offer(distances: Floats, rows: Indices, distance: float, row: int) -> None:
     """Put a row on the shortlist, if it beats the last one there."""
     place = len(rows) - 1
     if distance <= distances[place] and (distance < distances[place] or row < rows[place]):
-        while place >= 16 and distance < distances[place - 16]:  # a long list moves in strides
-            for i in range(16):
-                distances[place - i] = distances[place - i - 1]
-            for i in range(16):
-                rows[place - i] = rows[place - i - 1]
+        last = place
+        while place >= 16 and distance < distances[place - 16]:  # stride up a long list
             place -= 16
+        for i in range(last - place):  # unsigned, so that the compiler moves them in bulk
+            distances[np.uint64(last - i)] = distances[np.uint64(last - i - 1)]
+        for i in range(last - place):
+            rows[np.uint64(last - i)] = rows[np.uint64(last - i - 1)]
         insert(distances, rows, place, distance, row)
 
 
@@ -86,7 +92,10 @@ class Notes(NamedTuple):
     waiting: Indices  # a stack of the nodes still to visit
     opened: Indices  # the leaves opened, in order
     corner: Floats  # the point of a box that is nearest to the query
-    measured: Indices  # for each row, the last query that had it on the shortlist from the start
+    distances: Floats  # a longer shortlist, kept from query to query; see `_search_each`
+    rows: Indices
+    before: Indices  # the rows that were on it when this search began
+    listed: Flags  # the same, as a flag for each row of X
 
 
 @inlined
@@ -105,9 +114,7 @@ def _measure(x: Floats, z: Floats, p: float, limit: float) -> float:
 
 
 @inlined
-def search(
-    tree: Nodes, x: Floats, p: float, distances: Floats, rows: Indices, notes: Notes, query: int
-) -> int:
+def search(tree: Nodes, x: Floats, p: float, distances: Floats, rows: Indices, notes: Notes) -> int:
     """Fill the shortlist with the rows nearest to x. Return the number of leaves opened."""
     notes.waiting[0], n_waiting, n_opened = 0, 1, 0  # begin at the root
     while n_waiting > 0:
@@ -117,7 +124,7 @@ def search(
             continue  # nothing in this box can beat the k-th nearest so far
         if tree.feature[node] < 0:  # a leaf: measure its points
             for n in range(tree.start[node], tree.stop[node]):
-                if notes.measured[tree.rows[n]] != query:
+                if not notes.listed[tree.rows[n]]:
                     distance = _measure(x, tree.points[n], p, distances[-1])
                     offer(distances, rows, distance, tree.rows[n])
             notes.opened[n_opened] = node
@@ -132,50 +139,47 @@ def search(
 
 
 @compiled
-def search_each(
-    tree: Nodes,
-    X: Floats,
-    queries: Floats,
-    p: float,
-    distances: Floats,
-    rows: Indices,
-    notes: Notes,
-    first: int,
-) -> int:
-    """Search for each query, numbered from `first`. Return the number of leaves the last opened."""
+def search_each(tree: Nodes, queries: Floats, p: float, out: Block, notes: Notes) -> int:
+    """Search for each query. Return the number of leaves that the last search opened."""
     # One call twice: told that these are plane distances, the compiler strips out their loops.
     if p == 2 and queries.shape[1] == 2:
-        return _search_each(tree, X, queries, 2.0, distances, rows, notes, first)
-    return _search_each(tree, X, queries, p, distances, rows, notes, first)
+        return _search_each(tree, queries, 2.0, out, notes)
+    return _search_each(tree, queries, p, out, notes)
 
 
 @inlined
-def _search_each(
-    tree: Nodes,
-    X: Floats,
-    queries: Floats,
-    p: float,
-    distances: Floats,
-    rows: Indices,
-    notes: Notes,
-    first: int,
-) -> int:
-    n_opened = 0
+def _search_each(tree: Nodes, queries: Floats, p: float, out: Block, notes: Notes) -> int:
+    """On a grid, queries come close together. One search then finds a few rows more than k, and
+    the next queries only sort those again, for as long as no other row can have come near enough.
+    """
+    k, n_opened, anchor, reach = out[0].shape[1], 0, 0, 0.0
     for m in range(len(queries)):
         x = queries[m]
-        # On a grid, the last query's shortlist is nearly right, and nearly in order.
-        if m > 0 and 2 * minkowski(x, queries[m - 1], p) < distances[m - 1, -1] < np.inf:
-            for place in range(rows.shape[1]):
-                row = rows[m - 1, place]
-                insert(distances[m], rows[m], place, minkowski(x, X[row], p), row)
-                notes.measured[row] = first + m
-        n_opened = search(tree, x, p, distances[m], rows[m], notes, first + m)
+        close = m > 0 and p >= 1 and 4 * minkowski(x, queries[m - 1], p) < out[0][m - 1, -1]
+        distances, rows = (notes.distances, notes.rows) if close else (out[0][m], out[1][m])
+        if close:
+            for i in range(len(rows)):
+                insert(distances, rows, i, minkowski(x, tree.X[rows[i]], p), rows[i])
+        else:
+            distances[:] = np.inf
+        # Every other row is at least `reach` from the anchor, and the triangle inequality holds.
+        if not close or (distances[k - 1] + minkowski(x, queries[anchor], p)) * MARGIN >= reach:
+            for i in range(len(rows) if close else 0):
+                notes.listed[rows[i]], notes.before[i] = True, rows[i]
+            n_opened = search(tree, x, p, distances, rows, notes)
+            if close:
+                anchor, reach = m, min(distances[-1], 1e308)
+                for row in notes.before:
+                    notes.listed[row] = False
+        for i in range(k if close else 0):
+            out[0][m, i], out[1][m, i] = distances[i], rows[i]
     return n_opened
 
 
 @compiled
-def scan(X: Floats, queries: Floats, p: float, distances: Floats, rows: Indices, at: int) -> None:
+def scan(X: Floats, queries: Floats, p: float, out: Block, at: int) -> None:
     """Brute force: offer every row of X, numbered from `at`, to every query."""
+    distances, rows = out
     # Powers are slow, so first ask a distance that has none: ‖·‖ₚ ≥ factor × ‖·‖_quick.
     quick = 1.0 if p < 2 else 2.0 if p < 6 else np.inf
     factor = min(1.0, X.shape[1] ** (1 / p - 1 / quick))
@@ -189,15 +193,10 @@ def scan(X: Floats, queries: Floats, p: float, distances: Floats, rows: Indices,
 
 @compiled
 def scan_screened(
-    X: Floats,
-    queries: Floats,
-    bounds: NDArray[np.float32],
-    unit: float,
-    distances: Floats,
-    rows: Indices,
-    at: int,
+    X: Floats, queries: Floats, bounds: Any, unit: float, out: Block, at: int
 ) -> None:
     """`scan` for p = 2, given that bounds[m, n] ≤ (distance / unit)². A NaN rules nothing out."""
+    distances, rows = out
     for m in range(len(queries)):
         limit = np.float32((distances[m, -1] / unit) ** 2)
         for start in range(0, len(X), 64):

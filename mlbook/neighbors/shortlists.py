@@ -26,10 +26,6 @@ def check_k(name: str, k: Any, n_rows: int) -> int:
     return int(k)
 
 
-def empty(n_queries: int, k: int) -> Block:
-    return np.full((n_queries, k), np.inf), np.full((n_queries, k), -1)
-
-
 def finished(distances: Floats, rows: Indices) -> Block:
     if distances[:, -1].max() == np.inf:
         raise ValueError("A distance is too large for a float. Scale X, or use a larger p.")

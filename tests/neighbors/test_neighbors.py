@@ -60,7 +60,7 @@ def test_far_from_the_origin(algorithm, copies):
 def test_ties_go_to_the_earlier_row(algorithm, seed, n, d, leaf_size, p):
     rng = np.random.default_rng(seed)
     X, k = rng.integers(0, 4, (n, d)), rng.integers(1, n + 1)
-    walk = rng.integers(-1, 2, (30, d)).cumsum(axis=0) / 4  # so that shortlists are reused
+    walk = rng.integers(-1, 2, (60, d)).cumsum(axis=0) / 16  # so that shortlists are reused
     found = nearest(X, walk, k, algorithm=algorithm, leaf_size=leaf_size, p=p)
     assert_array_equal(found, by_sorting(X, walk, k, p))
 
