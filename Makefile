@@ -21,6 +21,7 @@ bench: $(READY)
 	$(PY) -m benchmarks.svm
 	$(PY) -m benchmarks.hmm
 	$(PY) -m benchmarks.tree
+	$(PY) -m benchmarks.ensemble
 	$(PY) -m benchmarks.sliders
 
 # Run the notebooks and store their outputs. Their cells are left as they are.

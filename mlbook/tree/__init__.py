@@ -1,8 +1,8 @@
 """Decision trees (chapter 3).
 
-CART: `growth` finds each node's best question and grows the tree, `structure` holds it,
-`pruning` cuts it back, and `cart` has the estimators. `quinlan` has ID3 and C4.5, with their
-measures in `information`. `outline` describes any of these trees for printing and drawing.
+CART: `examples` sorts the data, `growth` finds each node's best question and grows the tree,
+`structure` holds it, `pruning` cuts it back, and `cart` has the estimators. `quinlan` has ID3 and
+C4.5, with their measures in `information`. `outline` describes any tree for printing and drawing.
 """
 
 from mlbook.tree.cart import DecisionTreeClassifier, DecisionTreeRegressor

@@ -60,4 +60,6 @@ class BinaryTree(BaseEstimator):
 
     @property
     def feature_importances_(self) -> Floats:
-        return self._fitted_tree().importances(self.n_features_in_)
+        """Each feature's share of the fall in cost that all the questions bring."""
+        gains = self._fitted_tree().gains(self.n_features_in_)
+        return gains / (gains.sum() or 1)

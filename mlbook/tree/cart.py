@@ -1,5 +1,6 @@
 """CART for classes and for numbers, with the parameters and attributes of scikit-learn's trees."""
 
+from abc import abstractmethod
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,9 +12,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.tree import growth
 from mlbook.tree.binary import BinaryTree
+from mlbook.tree.examples import Examples
 from mlbook.tree.limits import limits_of
 from mlbook.tree.pruning import prune, weakest_links
-from mlbook.tree.structure import Tree
 from mlbook.validation import (
     check_choice,
     check_labels,
@@ -24,7 +25,7 @@ from mlbook.validation import (
 )
 
 
-class _CART(MultiOutputMixin, BinaryTree):
+class CART(MultiOutputMixin, BinaryTree):
     CRITERIA: ClassVar[dict[str, int]]
 
     def __init__(
@@ -52,37 +53,35 @@ class _CART(MultiOutputMixin, BinaryTree):
         self.min_impurity_decrease = min_impurity_decrease
         self.ccp_alpha = ccp_alpha
 
-    def _grow(self, X: Floats, slot: Indices, targets: Floats, weight: Floats, width: int) -> None:
-        """`slot` and `targets` are as `growth` describes; each output has `width` slots."""
+    @abstractmethod
+    def _prepare(self, X: Table, y: Any, sample_weight: Any) -> Examples:
+        """Check and sort the data. An ensemble does this once for all its trees."""
+
+    def _examples(
+        self, X: Floats, slot: Indices, targets: Floats, weight: Floats, width: int
+    ) -> Examples:
         check_choice("criterion", self.criterion, self.CRITERIA)
         check_number("ccp_alpha", self.ccp_alpha, at_least=0)
-        self.n_outputs_ = outputs = slot.shape[1]
-        limits = limits_of(self, len(X), X.shape[1], outputs, weight.sum())
-        self.max_features_ = limits.max_features
-        if not weight.all():  # a row with no weight must not even move a threshold
-            kept = weight > 0
-            X, slot, targets, weight = X[kept], slot[kept], targets[kept], weight[kept]
-        draws = limits.max_features < X.shape[1]
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1)) if draws else 0
+        examples = Examples.sorted(X, slot, targets, weight, width)
+        self.n_outputs_, self._with_gaps = slot.shape[1], examples.features_with_gaps()
+        return examples
 
-        columns = X.T.copy()
-        order = columns.argsort(axis=1).astype(np.uint32)
-        self._with_gaps = np.flatnonzero(np.isnan(X[order[:, -1], np.arange(X.shape[1])]))
-        data = growth.Data(
-            columns,
-            slot.astype(np.uint32),
-            targets.copy(),
-            weight.copy(),
-            self.CRITERIA[self.criterion],
-        )
-        grown = growth.grow(order, data, targets, outputs * width, limits, seed)
-        left, feature, threshold, missing_left, cost, size, weights, value = grown
-        impurity = cost[: len(left)] / (outputs * weights[: len(left)])
-        value = value.reshape(-1, outputs, width)
-        tree = Tree(
-            left, left + 1, feature, threshold, missing_left, impurity, size, weights, value
-        )
-        self.tree_ = prune(tree.tidied(), self.ccp_alpha) if self.ccp_alpha else tree.tidied()
+    def _grow(
+        self, examples: Examples, seed: int | None, shuffle: bool = False, penalty: float = 0.0
+    ) -> Self:
+        """`shuffle` gives ties to a random feature even when all the features are tried."""
+        D, N = examples.columns.shape
+        limits = limits_of(self, N, D, self.n_outputs_, examples.weight.sum())
+        limits = limits._replace(draws_features=True) if shuffle else limits
+        if seed is None and limits.draws_features:
+            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        tree = examples.grow(self.CRITERIA[self.criterion], limits, seed or 0, penalty)
+        self.max_features_ = limits.max_features
+        self.tree_ = prune(tree, self.ccp_alpha) if self.ccp_alpha else tree
+        return self
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+        return self._grow(self._prepare(X, y, sample_weight), seed=None)
 
     def cost_complexity_pruning_path(self, X: Table, y: Any, sample_weight: Any = None) -> Bunch:
         """The α at which each branch is cut, and the total cost of the leaves after that cut."""
@@ -91,26 +90,25 @@ class _CART(MultiOutputMixin, BinaryTree):
         return Bunch(ccp_alphas=alphas, impurities=costs)
 
 
-class DecisionTreeRegressor(RegressorMixin, _CART):
+class DecisionTreeRegressor(RegressorMixin, CART):
     """Each leaf predicts the mean target of its training rows."""
 
     CRITERIA: ClassVar = {"squared_error": growth.SQUARED_ERROR}
 
-    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+    def _prepare(self, X: Table, y: Any, sample_weight: Any) -> Examples:
         X = self._check_X(X, fitting=True)
         targets = np.column_stack([check_targets(column, len(X)) for column in check_outputs(y)])
         if np.abs(targets).max() > 1e140:
             raise ValueError("y holds numbers too large to square. Scale it.")
         slot = np.tile(np.arange(targets.shape[1]), (len(X), 1))
-        self._grow(X, slot, targets, check_weights(sample_weight, len(X)), width=1)
-        return self
+        return self._examples(X, slot, targets, check_weights(sample_weight, len(X)), width=1)
 
     def predict(self, X: Table) -> Floats:
         means = self._fitted_tree().value[self.apply(X), :, 0]
         return means[:, 0] if self.n_outputs_ == 1 else means
 
 
-class DecisionTreeClassifier(ClassifierMixin, _CART):
+class DecisionTreeClassifier(ClassifierMixin, CART):
     """Each leaf predicts the class with most weight among its rows; of tied ones, the first."""
 
     CRITERIA: ClassVar = {"gini": growth.GINI, "entropy": growth.ENTROPY}
@@ -149,7 +147,7 @@ class DecisionTreeClassifier(ClassifierMixin, _CART):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
+    def _prepare(self, X: Table, y: Any, sample_weight: Any) -> Examples:
         X = self._check_X(X, fitting=True)
         outputs = [check_labels(column, len(X)) for column in check_outputs(y)]
         self._classes = [np.unique(labels) for labels in outputs]
@@ -165,8 +163,7 @@ class DecisionTreeClassifier(ClassifierMixin, _CART):
         slot = np.empty((len(X), len(outputs)), np.intp)
         for o, labels in enumerate(outputs):
             slot[:, o] = o * max(sizes) + self._classes[o].searchsorted(labels)
-        self._grow(X, slot, np.ones(slot.shape), weight, width=max(sizes))
-        return self
+        return self._examples(X, slot, np.ones(slot.shape), weight, width=max(sizes))
 
     def predict_proba(self, X: Table) -> Any:
         """The share of each class in each row's leaf; for several outputs, a list of tables."""

@@ -4,8 +4,10 @@ Classes and numbers share it. For each output o, row n adds weight[n] × amount[
 sum number slot[n, o]. For classes the slot is the class and the amount is 1, so the sums are
 counts. For numbers the slot is the output, and the amount is the target less the node's mean.
 
+For XGBoost's step, each leaf also holds an imaginary row of weight `penalty` and target 0.
+
 Of questions whose gains differ only by rounding, the lowest feature wins, and then the lowest
-threshold. With `max_features`, the feature drawn first wins. With `max_leaf_nodes`, of nodes that
+threshold. If features are drawn, the one drawn first wins. With `max_leaf_nodes`, of nodes that
 gain alike, the one made first is split first.
 """
 
@@ -26,16 +28,19 @@ ROUNDING = 1e-12
 
 class Data(NamedTuple):
     columns: Floats  # (D, N): X transposed
+    order: Rows  # (D, N): the row numbers, sorted by each feature
     slot: Rows  # (N, outputs)
     amount: Floats  # (N, outputs)
     weight: Floats  # (N,)
     criterion: int
+    penalty: float
 
 
 class Limits(NamedTuple):
     max_depth: int
     max_leaves: int  # 0 for no limit
     max_features: int
+    draws_features: bool
     min_rows_split: int
     min_rows_leaf: int
     min_weight_leaf: float
@@ -66,6 +71,7 @@ def scan(
     node: Group,
     left: Group,
     limits: Limits,
+    criterion: int,
     bar: float,
     tie: float,
 ) -> tuple[float, int]:
@@ -83,8 +89,8 @@ def scan(
             continue  # no threshold falls between equal values
         W_right, score = node.weight - W_left, 0.0
         for k in range(len(sums)):
-            score += term(sums[k], W_left, data.criterion)
-            score += term(node.sums[k] - sums[k], W_right, data.criterion)
+            score += term(sums[k], W_left, criterion)
+            score += term(node.sums[k] - sums[k], W_right, criterion)
         if score > bar + tie:
             heavy_enough = min(W_left, W_right) > limits.min_weight_leaf
             if heavy_enough and left.size + i + 1 >= limits.min_rows_leaf:
@@ -93,9 +99,8 @@ def scan(
 
 
 @njit(cache=True, inline="always")
-def gather(rows: Rows, data: Data, sums: Floats) -> Group:
+def gather(rows: Rows, data: Data, sums: Floats, weight: float) -> Group:
     sums[:] = 0.0
-    weight = 0.0
     for n in rows:
         weight += data.weight[n]
         for o in range(data.slot.shape[1]):
@@ -108,28 +113,43 @@ def best_question(
     order: Rows, start: int, end: int, data: Data, node: Group, limits: Limits, tie: float
 ) -> tuple[float, int, float, bool]:
     """For the rows order[:, start:end]: a score, a feature (or −1), a threshold, and NaN's side."""
-    features, scratch = np.arange(len(order)), np.empty_like(node.sums)
+    features, scratch = np.arange(len(data.columns)), np.empty_like(node.sums)
     score, feature, threshold, missing_left = -np.inf, -1, 0.0, False
+    node = Group(node.sums, node.weight + 2 * data.penalty, node.size)
+    sieves = len(order) < len(features)
+    inside, room = (
+        np.zeros(sieves * len(data.weight), np.bool_),
+        np.empty(sieves * node.size + 1, np.uint32),
+    )
+    for n in order[0, start : end if sieves else start]:
+        inside[n] = True
     for tried in range(len(features)):
-        if limits.max_features < len(features):
+        if limits.draws_features:
             if tried >= limits.max_features and feature >= 0:
                 break
             drawn = np.random.randint(tried, len(features))
             features[tried], features[drawn] = features[drawn], features[tried]
-        d, known = features[tried], end
+        d = features[tried]
         x = data.columns[d]
-        while known > start and np.isnan(x[order[d, known - 1]]):  # NaN sorts last
+        here = sieve(data.order[d], inside, room) if sieves else order[d, start:end]
+        if x[here[0]] == x[here[-1]]:
+            continue
+        known = len(here)
+        while known > 0 and np.isnan(x[here[known - 1]]):  # NaN sorts last
             known -= 1
-        rows = order[d, start:known]
+        rows, gaps = here[:known], here[known:]
         # The rows with no value try the right side, and then the left.
-        for held in range(2 if known < end else 1):
-            left = gather(order[d, known : end if held else known], data, scratch)
-            score, i = scan(x, rows, data, node, left, limits, score, tie)
+        for held in range(2 if len(gaps) else 1):
+            left = gather(gaps[: held * len(gaps)], data, scratch, data.penalty)
+            if data.criterion == ENTROPY:  # a constant lets the compiler trim each loop
+                score, i = scan(x, rows, data, node, left, limits, ENTROPY, score, tie)
+            else:  # squared error has Gini's score
+                score, i = scan(x, rows, data, node, left, limits, GINI, score, tie)
             if i >= 0:
                 feature = d
                 threshold = between(x[rows[i]], x[rows[i + 1]]) if i + 1 < len(rows) else np.inf
                 # If none is missing here, one that is later will follow the majority.
-                missing_left = held == 1 if known < end else 2 * (i + 1) > len(rows)
+                missing_left = held == 1 if len(gaps) else 2 * (i + 1) > len(rows)
     return score, feature, threshold, missing_left
 
 
@@ -154,7 +174,11 @@ def describe(rows: Rows, data: Data, targets: Floats, value: Floats) -> tuple[Gr
             for n in rows:
                 data.amount[n, o] = targets[n, o] - value[o]
                 cost += data.weight[n] * data.amount[n, o] ** 2
-    node = gather(rows, data, np.empty(len(value)))
+            if data.penalty:  # it pulls towards zero, so the origin must stay where it is
+                value[o] *= weight / (weight + data.penalty)
+                for n in rows:
+                    data.amount[n, o] = targets[n, o]
+    node = gather(rows, data, np.empty(len(value)), 0.0)
     if not numeric:
         for k in range(len(value)):
             value[k] = p = node.sums[k] / node.weight
@@ -164,31 +188,53 @@ def describe(rows: Rows, data: Data, targets: Floats, value: Floats) -> tuple[Gr
 
 
 @njit(cache=True)
-def partition(order: Rows, start: int, end: int, goes_left: Flags, spare: Rows) -> int:
+def partition(
+    order: Rows, columns: Floats, start: int, end: int, goes_left: Flags, spare: Rows
+) -> int:
     """Put each feature's left rows before its right ones, still sorted. Returns where they meet."""
-    middle = start
-    for rows in order:
-        middle, waiting = start, 0
-        for i in range(start, end):  # both writes always happen, which spares a wild branch
-            n = rows[middle] = spare[waiting] = rows[i]
-            middle += goes_left[n]
-            waiting += not goes_left[n]
+    middle = np.uintp(0)
+    for d in range(len(order)):
+        rows = order[d, start:end]
+        if d > 0 and columns[d, rows[0]] == columns[d, rows[-1]]:
+            continue  # constant from here down, so no node will scan it
+        middle = waiting = np.uintp(0)
+        for n in rows:  # both writes always happen, which spares a wild branch
+            is_left = np.uintp(goes_left[n])
+            rows[middle] = spare[waiting] = n
+            middle, waiting = middle + is_left, waiting + np.uintp(1) - is_left
         for i in range(waiting):
-            rows[middle + i] = spare[i]
-    return middle
+            rows[middle + np.uintp(i)] = spare[i]
+    return start + int(np.intp(middle))
+
+
+@njit(cache=True)
+def sieve(rows: Rows, wanted: Flags, room: Rows) -> Rows:
+    """The wanted rows, in order, written into `room`, which needs one place to spare."""
+    place = np.uintp(0)
+    for n in rows:
+        room[place] = n
+        place += np.uintp(wanted[n])
+    return room[:place]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def grow(order: Rows, data: Data, targets: Floats, n_slots: int, limits: Limits, seed: int) -> Any:
-    """Grow a tree, given each feature's sorted row numbers. Returns the arrays of a `Tree`."""
+def grow(data: Data, targets: Floats, n_slots: int, limits: Limits, seed: int) -> Any:
+    """Grow a tree, and return the arrays of a `Tree`."""
     np.random.seed(seed)
-    N = order.shape[1]
-    most = 2 * N - 1
+    counts = data.weight > 0  # a row with no weight must not even move a threshold
+    D, N = len(data.order), counts.sum()
+    # Each feature's list is kept in order of node. But if the rows are few and a node draws few
+    # of the features, it is cheaper to keep one list, and sieve the others when they are drawn.
+    lists = 1 if limits.max_features < D and N * limits.max_features < 60 * D else D
+    order = sieve(data.order[:lists].ravel(), counts, np.empty(lists * N + 1, np.uint32)).reshape(
+        lists, N
+    )
+    most = 2 * min(N, 1 << min(limits.max_depth, 32)) - 1
     left, feature = np.full(most, -1), np.empty(most, np.intp)
     span, depth = np.empty((most, 2), np.intp), np.empty(most, np.intp)
     threshold, cost, weight = np.empty(most), np.empty(most), np.empty(most)
     value, missing_left = np.empty((most, n_slots)), np.empty(most, np.bool_)
-    goes_left, spare = np.empty(N, np.bool_), np.empty(N, np.uint32)
+    goes_left, spare = np.empty(len(targets), np.bool_), np.empty(N, np.uint32)
 
     span[0, 0], span[0, 1], depth[0] = 0, N, 0
     examined, count = 0, 1
@@ -206,7 +252,7 @@ def grow(order: Rows, data: Data, targets: Floats, n_slots: int, limits: Limits,
                     order, start, end, data, node, limits, tie
                 )
                 for total in node.sums:
-                    gain -= term(total, node.weight, data.criterion)
+                    gain -= term(total, node.weight + data.penalty, data.criterion)
                 if feature[t] >= 0 and gain + tie >= limits.min_gain:
                     # Without a limit the order is immaterial, and the newest rows are in the cache.
                     urgency = np.rint(1e10 * gain / cost[0]) if limits.max_leaves else float(t)
@@ -218,7 +264,9 @@ def grow(order: Rows, data: Data, targets: Floats, n_slots: int, limits: Limits,
         (start, end), x = span[t], data.columns[feature[t]]
         for n in order[0, start:end]:
             goes_left[n] = missing_left[t] if np.isnan(x[n]) else x[n] <= threshold[t]
-        middle = partition(order, start, end, goes_left, spare)
+        # Children that will not be split need their rows in one list, not in every feature's.
+        needed = order[: lists if depth[t] + 1 < limits.max_depth else 1]
+        middle = partition(needed, data.columns, start, end, goes_left, spare)
         span[count, 0], span[count, 1], span[count + 1, 0], span[count + 1, 1] = (
             start,
             middle,

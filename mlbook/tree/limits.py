@@ -16,12 +16,14 @@ def limits_of(tree: Any, n_rows: int, n_features: int, n_outputs: int, weight: f
     check_number("min_weight_fraction_leaf", tree.min_weight_fraction_leaf, at_least=0)
     if tree.min_weight_fraction_leaf > 0.5:
         raise ValueError("min_weight_fraction_leaf cannot be over 0.5: a split makes two leaves.")
-    leaf = math.ceil(_count("min_samples_leaf", tree.min_samples_leaf, n_rows, least=1))
-    split = math.ceil(_count("min_samples_split", tree.min_samples_split, n_rows, least=2))
+    leaf = math.ceil(count_of("min_samples_leaf", tree.min_samples_leaf, n_rows, least=1))
+    split = math.ceil(count_of("min_samples_split", tree.min_samples_split, n_rows, least=2))
+    features = _features(tree.max_features, n_features)
     return Limits(
         max_depth=int(min(tree.max_depth or n_rows, n_rows)),
         max_leaves=int(min(tree.max_leaf_nodes or 0, n_rows)),
-        max_features=_features(tree.max_features, n_features),
+        max_features=features,
+        draws_features=features < n_features,
         min_rows_split=max(split, 2 * leaf),
         min_rows_leaf=leaf,
         # Just under, so that a leaf of exactly this weight is allowed despite rounding.
@@ -30,7 +32,7 @@ def limits_of(tree: Any, n_rows: int, n_features: int, n_outputs: int, weight: f
     )
 
 
-def _count(name: str, value: Any, total: int, least: int) -> float:
+def count_of(name: str, value: Any, total: int, least: int) -> float:
     """A whole number is a count, and a decimal is a share of `total`."""
     if isinstance(value, Integral) and int(value) >= least:
         return int(value)
@@ -47,4 +49,4 @@ def _features(value: Any, total: int) -> int:
     if isinstance(value, str):
         check_choice("max_features", value, ("sqrt", "log2"))
         return max(1, int(math.sqrt(total) if value == "sqrt" else math.log2(total)))
-    return max(1, int(_count("max_features", value, total, least=1)))
+    return max(1, int(count_of("max_features", value, total, least=1)))

@@ -1,12 +1,14 @@
 """A binary tree as arrays, with the names of scikit-learn's `tree_`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.tree.descent import Turns, descend, signposts
 
 LEAF, UNDEFINED = -1, -2
 
@@ -62,33 +64,18 @@ class Tree:
         """R(t): each node's impurity, times its share of the training weight."""
         return self.impurity * self.weighted_n_node_samples / self.weighted_n_node_samples[0]
 
-    def apply(self, X: Floats) -> Indices:
-        return descend(
-            X, self.children_right, self.feature, self.threshold, self.missing_go_to_left
-        )
+    @cached_property
+    def turns(self) -> Turns:
+        return signposts(self.children_right, self.feature, self.missing_go_to_left)
 
-    def importances(self, n_features: int) -> Floats:
-        """Each feature's share of the fall in cost that all the questions bring."""
+    def apply(self, X: Floats) -> Indices:
+        return descend(X, self.turns, self.threshold, 0)
+
+    def gains(self, n_features: int) -> Floats:
+        """The fall in cost that the questions about each feature bring."""
         cost, asks = self.cost, self.children_left != LEAF
         gains = cost[asks] - cost[self.children_left[asks]] - cost[self.children_right[asks]]
-        totals = np.bincount(self.feature[asks], gains.clip(0), n_features).astype(float)
-        return totals / (totals.sum() or 1)
-
-
-@njit(cache=True, nogil=True)
-def descend(
-    X: Floats, right: Indices, feature: Indices, threshold: Floats, missing_left: Flags
-) -> Indices:
-    """The leaf that each row reaches. In depth-first order, a left child follows its parent."""
-    leaves = np.empty(len(X), np.intp)
-    for n, row in enumerate(X):
-        t = np.uintp(0)  # unsigned, so that indexing need not allow for negatives
-        while right[t] != LEAF:
-            x = row[np.uintp(feature[t])]
-            goes_left = x <= threshold[t] or (np.isnan(x) and missing_left[t])
-            t = t + np.uintp(1) if goes_left else np.uintp(right[t])
-        leaves[n] = t
-    return leaves
+        return np.bincount(self.feature[asks], gains.clip(0), n_features).astype(float)
 
 
 @njit(cache=True)

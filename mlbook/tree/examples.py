@@ -1,0 +1,44 @@
+"""Training rows, sorted once by each feature, from which any number of trees can be grown."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlbook.arrays import Floats, Indices
+from mlbook.tree import growth
+from mlbook.tree.structure import Tree
+
+
+class Examples(NamedTuple):
+    columns: Floats  # (D, N): X transposed
+    order: growth.Rows  # (D, N): the row numbers, sorted by each feature
+    slot: growth.Rows  # (N, outputs), as `growth` describes
+    targets: Floats  # (N, outputs): the numbers to predict, or ones for classes
+    weight: Floats  # (N,)
+    width: int  # slots for each output
+
+    @classmethod
+    def sorted(
+        cls, X: Floats, slot: Indices, targets: Floats, weight: Floats, width: int
+    ) -> "Examples":
+        columns = X.T.copy()
+        order = columns.argsort(axis=1).astype(np.uint32)
+        return cls(columns, order, slot.astype(np.uint32), targets, weight, width)
+
+    def features_with_gaps(self) -> Indices:
+        largest = self.columns[np.arange(len(self.order)), self.order[:, -1]]  # NaN sorts last
+        return np.flatnonzero(np.isnan(largest))
+
+    def grow(self, criterion: int, limits: growth.Limits, seed: int, penalty: float) -> Tree:
+        # The grower is compiled for writable arrays, and a worker process gets read-only ones.
+        arrays: Any = [array if array.flags.writeable else np.array(array) for array in self[:5]]
+        columns, order, slot, targets, weight = arrays
+        outputs = slot.shape[1]
+        data = growth.Data(columns, order, slot, targets.copy(), weight, criterion, penalty)
+        grown = growth.grow(data, targets, outputs * self.width, limits, seed)
+        left, feature, threshold, missing_left, cost, size, weights, value = grown
+        impurity = cost[: len(left)] / (outputs * weights[: len(left)])
+        value = value.reshape(-1, outputs, self.width)
+        return Tree(
+            left, left + 1, feature, threshold, missing_left, impurity, size, weights, value
+        ).tidied()
