@@ -27,12 +27,14 @@ class LassoSteps:
         may_form = w[features].size <= LARGEST
         if self.by_columns and not (self.direct and may_form):
             new, solved = self.by_columns(w, y, g, movable, accuracy, 40 if may_form else 200)
+            step, change = new - w, scores(problem.X, new - w)
             # A crawl can pass for convergence, but leaves the pulls far out of balance.
-            excess = np.where(w != 0, np.abs(g + l1 * np.sign(w)), np.abs(g) - l1)
+            pull = g + problem.times_hessian(y, step, change)
+            excess = np.where(new != 0, np.abs(pull + l1 * np.sign(new)), np.abs(pull) - l1)
             balanced = bool(excess.max() <= (l1 + problem.l2).max() / 2)
-            self.crawls += not balanced and problem.promise(w, g, new - w) <= negligible
+            self.crawls += not balanced and problem.promise(w, g, step) <= negligible
             if not may_form or (solved and self.crawls < 2):
-                return new - w, scores(problem.X, new - w), balanced
+                return step, change, balanced
             self.direct = True
         step = np.zeros_like(w)
         if len(features):

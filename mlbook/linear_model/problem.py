@@ -57,6 +57,10 @@ class Problem:
         """Of all but the L1 penalty, which has a kink."""
         return logistic.gradient(self.X, y, self.t, self.weight) + self.l2 * w
 
+    def times_hessian(self, y: Floats, step: Floats, change: Floats) -> Floats:
+        """H × step without forming H, given the change X × step in the scores."""
+        return (self.model.times_R(y, self.weight, change).T @ self.X).T + self.l2 * step
+
     def hessian(self, y: Floats) -> Floats:
         """With the weights in order of class, then of feature."""
         H = np.diag(np.broadcast_to(self.l2, self.shape).ravel("F"))

@@ -66,8 +66,7 @@ class NewtonSteps:
         size = first = np.vdot(residual, direction)
         for _ in range(self.budget):
             moved = scores(X, direction)
-            response = self.problem.model.times_R(y, weight, moved)
-            product = (response.T @ X).T + l2 * direction
+            product = self.problem.times_hessian(y, direction, moved)
             curvature = np.vdot(direction, product)
             if not curvature > 0:
                 return step, change, size == 0

@@ -14,7 +14,7 @@ from mlbook.arrays import Floats, read_only
 from mlbook.neighbors import shortlists
 from mlbook.neighbors.searching import scan, scan_screened
 
-QUERIES, ROWS = 256, 1024  # a tile
+QUERIES, ROWS = 256, 8192  # a tile: large, since on a busy machine each product waits for threads
 FEW = 8  # queries, for which screening costs more than it saves
 
 
@@ -31,7 +31,7 @@ class BruteForce:
             unit = float(np.abs(sample - centre).max()) or 1.0
             right = _lifted(X, centre, unit, False)
         size = max(1, min(QUERIES, 8 * shortlists.ENTRIES // k))
-        tile = ROWS if screened else max(1, 2**15 // X.shape[1])
+        tile = min(ROWS, 1 + 2**24 // X.shape[1]) if screened else max(1, 2**15 // X.shape[1])
         for first in range(0, len(queries), size):
             some = queries[first : first + size]
             block = np.full((len(some), k), np.inf), np.full((len(some), k), -1)

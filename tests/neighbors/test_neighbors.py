@@ -14,7 +14,7 @@ from sklearn import neighbors as library
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mlbook.neighbors import KDTree, KNeighborsClassifier, KNeighborsRegressor, searching
+from mlbook.neighbors import KDTree, KNeighborsClassifier, KNeighborsRegressor, brute, searching
 
 LINE, HALVES = np.arange(4.0)[:, None], [0, 0, 1, 1]
 SIX = [(2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2)]
@@ -80,7 +80,8 @@ def test_any_p_in_any_units(algorithm, p, d):
 
 
 @pytest.mark.parametrize("far", [1e3, 1e8, 1e25, 1e60])
-def test_screening_loses_no_neighbour(far):
+def test_screening_loses_no_neighbour(far, monkeypatch):
+    monkeypatch.setattr(brute, "ROWS", 700)  # several tiles
     rng = np.random.default_rng(0)
     X, queries = rng.normal(size=(1500, 20)), rng.normal(size=(300, 20))
     X[1::7, 0] += far
