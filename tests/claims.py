@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
+from mlbook.ensemble import RandomForestClassifier
 from mlbook.hmm import GaussianHMM
 from mlbook.svm import SVC, SVR
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -120,3 +121,41 @@ def decision_trees(nb):
         fit = DecisionTreeClassifier(max_depth=2).fit(nb.petals.loc[kept], nb.species[kept])
         assert fit.predict(odd) == answer
     assert nb.roots.max() < 100
+
+
+def random_forests(nb):
+    def split(name, depth):
+        y = nb.fits[name, depth]
+        return np.mean((y.mean(axis=0) - nb.f_line) ** 2), y.var(axis=0).mean()
+
+    single, bagged = (np.array([split(n, d) for d in range(1, 11)]) for n in ("one tree", "bagged"))
+    assert bagged[:, 0] == approx(single[:, 0], abs=0.01) and single[3:, 0].max() < 0.005
+    assert bagged[:, 1] / single[:, 1] == approx(0.5, abs=0.11)
+    assert (np.diff(single[3:, 1]) > 0).all() and single[-1, 1] == approx(0.16, abs=0.01)
+
+    assert np.mean([tree.tree_.feature[0] for tree in nb.grove.estimators_]) == approx(0.5, abs=0.1)
+    (b, s, r), (b_useless, s_useless, r_useless) = map(np.transpose, nb.measured.values())
+    assert np.argmin(b + r * s) <= 1 and np.argmin(b + s) >= 4 and r[0] < r[-1] / 2
+    assert np.argmin(b_useless + r_useless * s_useless) >= 4 and b_useless[0] > 10 * b_useless[-1]
+
+    gap = nb.oob_errors - nb.fresh_errors
+    assert gap[2:15].min() > 0.035 and gap[20:].mean() == approx(0.025, abs=0.005)
+    assert nb.fresh_errors[19] == approx(nb.fresh_errors[-1], abs=0.005)
+    assert nb.falls.argmax() == 0 and abs(nb.falls[1:]).max() < 0.02
+
+    full = RandomForestClassifier(class_weight="balanced", random_state=0).fit(nb.X_rare, nb.t_rare)
+    assert full.predict(nb.X_later[nb.t_later == 1]).mean() < 0.7
+
+
+def boosting_and_stacking(nb):
+    assert 0.3 < nb.errors.min() < nb.errors.max() < 0.45
+    assert nb.progress["training error"][-1] <= 2 / 200 < nb.progress["fresh error"][-1]
+    lead = nb.scores["AdaBoost"] - nb.scores["bagging"]
+    assert lead[0] > 0 > lead[1:].max()
+
+    fast, middling, slow = (run[3]["fresh"] for run in nb.runs.values())
+    assert fast.argmin() < 5 and fast.min() > 0.45 and slow.argmin() == approx(50, abs=3)
+    assert (middling.min(), slow.min()) == approx((0.43, 0.43), abs=0.005)
+    assert fast[-1] > middling[-1] > slow[-1] > slow.min()
+    leaky, honest = (final.coef_[0] for final in nb.finals.values())
+    assert leaky[2] > 10 * abs(leaky[:2]).max() and honest.min() > 0

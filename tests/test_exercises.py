@@ -45,7 +45,8 @@ def test_the_blank_is_not_tried(exercise):
 def test_each_plausible_mistake_fails_with_its_own_pointer(exercise):
     if isinstance(exercise, Challenge):
         plain = exercise.family[0]()  # with its defaults, a tree overfits and an SVM underfits
-        mistakes = {plain: "overfits" if hasattr(plain, "max_depth") else exercise.usual_mistake}
+        pointer = "overfits" if hasattr(plain, "max_depth") else exercise.usual_mistake
+        mistakes = {plain: "That is close" if hasattr(plain, "learning_rate") else pointer}
     else:
         mistakes = exercise.mistakes
     assert mistakes

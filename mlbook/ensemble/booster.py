@@ -96,12 +96,9 @@ class Booster(Ensemble):
         copies, rng = Copies(self, X, T[:, 0]), np.random.default_rng(draw_seed(self.random_state))
 
         def grow(targets: Floats, weight: Floats, penalty: float) -> DecisionTreeRegressor:
-            examples = copies.examples._replace(
-                targets=targets.reshape(-1, 1).copy(), weight=weight
-            )
-            return copy.copy(copies.template)._grow(
-                examples, int(rng.integers(SEEDS)), penalty=penalty
-            )
+            column, seed = targets.reshape(-1, 1).copy(), int(rng.integers(SEEDS))
+            examples = copies.examples._replace(targets=column, weight=weight)
+            return copy.copy(copies.template)._grow(examples, seed, penalty=penalty)
 
         F, K, rows = np.tile(self._start, (len(X), 1)), T.shape[1], np.flatnonzero(w)
         while True:

@@ -20,7 +20,8 @@ def gradient_step(grow: Grow, X: Floats, r: Floats, h: Floats, w: Floats) -> Dec
     member = grow(r, w, 0.0)
     leaf = member.tree_.apply(X)
     R, H = np.bincount(leaf, w * r), np.bincount(leaf, w * h)
-    member.tree_.value[leaf, 0, 0] = (R / np.where(1e-150 * w.mean() < H, H, np.inf))[leaf]
+    H[1e-150 * w.mean() > H] = np.inf  # not a leaf, or one with no curvature: no step
+    member.tree_.value[leaf, 0, 0] = (R / H)[leaf]
     return member
 
 

@@ -4,11 +4,13 @@ Each takes the axes to draw on, which come from `figure` or from an explorer, an
 draws; the figure gathers those labels into one legend.
 """
 
-from mlbook.plots.classes import points, regions, rings
+from mlbook.plots.charts import bars, curves, spread
+from mlbook.plots.classes import grid_over, points, regions, rings, weighted_points
 from mlbook.plots.figures import figure
 from mlbook.plots.graphs import chains, save_graph, show_graph
 from mlbook.plots.margins import duality, line, margin, multipliers, smo_step, street, tube
 from mlbook.plots.markov_graphs import chain_graphs, state_space_graph, transition_diagram
+from mlbook.plots.probabilities import probability
 from mlbook.plots.sequences import (
     gaussian_states,
     likelihood_climb,
@@ -31,15 +33,18 @@ __all__ = [
     "INK",
     "ORANGE",
     "PURPLE",
+    "bars",
     "boundaries",
     "chain_graphs",
     "chains",
+    "curves",
     "decision_graph",
     "distance_to_line",
     "dual_landscape",
     "duality",
     "figure",
     "gaussian_states",
+    "grid_over",
     "heatmap",
     "lagrange",
     "lifted",
@@ -48,6 +53,7 @@ __all__ = [
     "margin",
     "multipliers",
     "points",
+    "probability",
     "question",
     "regions",
     "rings",
@@ -56,6 +62,7 @@ __all__ = [
     "show_graph",
     "slacks",
     "smo_step",
+    "spread",
     "staircase",
     "state_space_graph",
     "street",
@@ -67,4 +74,5 @@ __all__ = [
     "trellis_filling",
     "trellis_path",
     "tube",
+    "weighted_points",
 ]

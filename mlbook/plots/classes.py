@@ -6,14 +6,22 @@ from typing import Any
 import numpy as np
 from contourpy import ContourGenerator, contour_generator
 from matplotlib.axes import Axes
-from matplotlib.patches import PathPatch
+from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 
 from mlbook.arrays import Floats, Table
 from mlbook.plots.style import INK, as_text, class_colour, class_marker, tint
 
 GRID = 200  # points along each side of the picture
+FINE_GRID = 400  # for labels and votes, which cannot be interpolated as scores can
 REGION_TINT = 0.22
+
+
+def extent(X: Floats) -> Floats:
+    """The two ends of each axis, with a little room round the points."""
+    low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
+    pad = np.where(high > low, 0.08 * (high - low), 1.0)
+    return np.column_stack([low - pad, high + pad])
 
 
 def plane(ax: Axes, X: Table) -> Floats:
@@ -22,12 +30,11 @@ def plane(ax: Axes, X: Table) -> Floats:
     X = np.asarray(X, dtype=float)
     if X.ndim != 2 or X.shape[1] != 2:
         raise ValueError(f"Only two features can be drawn, but X has shape {X.shape}.")
-    low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
-    pad = np.where(high > low, 0.08 * (high - low), 1.0)
+    across, up = extent(X)
     if ax.get_autoscalex_on():
-        ax.set_xlim(low[0] - pad[0], high[0] + pad[0])
+        ax.set_xlim(*across)
     if ax.get_autoscaley_on():
-        ax.set_ylim(low[1] - pad[1], high[1] + pad[1])
+        ax.set_ylim(*up)
     ax.set_xlabel(ax.get_xlabel() or names[0])
     ax.set_ylabel(ax.get_ylabel() or names[1])
     return X
@@ -98,15 +105,41 @@ class Surface:
             self.ax.add_artist(PathPatch(Path(vertices, codes), **style))
 
 
+def grid_over(X: Table) -> Floats:
+    """The points that `regions` and `probability` shade, if the axes are left to fit themselves."""
+    across, up = (np.linspace(*ends, FINE_GRID) for ends in extent(np.asarray(X, dtype=float)))
+    return like(X, grid_rows(across, up))
+
+
 def regions(ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | None = None) -> None:
-    """Shade the plane by the class that `model` predicts, under the points."""
-    points(ax, X, t, names, model.classes_)
-    xs, ys = grid(ax, 2 * GRID)  # finer, since labels cannot be interpolated as scores can
-    predicted = model.predict(like(X, grid_rows(xs, ys))).reshape(len(ys), len(xs))
-    for k, label in enumerate(model.classes_):
-        surface = Surface(ax, xs, ys, (predicted == label).astype(float))
+    """Shade the plane by class. `model` is a classifier, or its predictions at `grid_over(X)`."""
+    classes = model.classes_ if hasattr(model, "predict") else np.unique(t)
+    points(ax, X, t, names, classes)
+    xs, ys = grid(ax, FINE_GRID)
+    predicted = model.predict(like(X, grid_rows(xs, ys))) if hasattr(model, "predict") else model
+    if len(classes) == 2:  # one outline serves both
+        ax.add_artist(
+            Rectangle(
+                (xs[0], ys[0]),
+                np.ptp(xs),
+                np.ptp(ys),
+                color=tint(class_colour(0), REGION_TINT),
+                zorder=0,
+            )
+        )
+    for k, label in list(enumerate(classes))[len(classes) == 2 :]:
+        surface = Surface(ax, xs, ys, (predicted == label).reshape(len(ys), len(xs)).astype(float))
         surface.fill(0.5, 2, tint(class_colour(k), REGION_TINT))
         surface.outline(0.5, linewidth=0.8)
+
+
+def weighted_points(ax: Axes, X: Table, t: Any, weights: Floats) -> None:
+    """Points whose areas are in proportion to their weights."""
+    X = plane(ax, X)
+    for k, label in enumerate(np.unique(t)):
+        look: dict[str, Any] = {"marker": class_marker(k), "edgecolor": "white", "linewidth": 0.4}
+        areas = 24 * weights[t == label] / weights.mean()
+        ax.scatter(*X[t == label].T, areas, color=class_colour(k), zorder=3, **look)
 
 
 def like(X: Table, rows: Floats) -> Table:

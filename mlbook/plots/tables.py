@@ -17,13 +17,17 @@ def heatmap(
     *,
     digits: int = 2,
     floor: float | None = None,
+    ceiling: float | None = None,
+    zeros: bool = True,
 ) -> None:
-    """Print each value in its cell, darker for larger. Values up to `floor` are all white."""
+    """Print each value in its cell, which is white at `floor` and darkest at `ceiling`."""
     values = np.asarray(values)
-    image: Any = ax.imshow(values, cmap=BLUES, vmin=floor, aspect="auto")
+    image: Any = ax.imshow(values, cmap=BLUES, vmin=floor, vmax=ceiling, aspect="auto")
     ax.set_xticks(range(len(columns)), [_tick(name) for name in columns])
     ax.set_yticks(range(len(rows)), [_tick(name) for name in rows])
     for (row, column), value in np.ndenumerate(values):
+        if not zeros and round(value, digits) == 0:
+            continue
         colour = "white" if image.norm(float(value)) > 0.7 else INK
         ax.text(column, row, f"{value:.{digits}f}", ha="center", va="center", color=colour)
 

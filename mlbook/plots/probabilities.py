@@ -1,0 +1,39 @@
+"""The plane, shaded by the probability of the second of two classes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from mlbook.arrays import Table
+from mlbook.plots.classes import FINE_GRID, Surface, grid, grid_rows, like, points
+from mlbook.plots.style import BLUE, ORANGE, tint
+
+BANDS = {
+    "p ≤ 0.2": (-1, 0.2, tint(BLUE, 0.32)),
+    "0.2 to 0.5": (0.2, 0.5, tint(BLUE, 0.11)),
+    "0.5 to 0.8": (0.5, 0.8, tint(ORANGE, 0.11)),
+    "p > 0.8": (0.8, 2, tint(ORANGE, 0.32)),
+}
+NUDGE = 1e-6  # a vote can be exactly on an edge, and then rounding must not pick its band
+
+
+def probability(
+    ax: Axes, model: Any, X: Table, t: Any, names: Mapping[Any, str] | None = None
+) -> None:
+    """`model` is a fitted classifier, or else its probabilities at `grid_over(X)`."""
+    if len(getattr(model, "classes_", "ab")) != 2:
+        raise ValueError("plots.probability draws two classes; plots.regions draws any number.")
+    points(ax, X, t, names, getattr(model, "classes_", None))
+    xs, ys = grid(ax, FINE_GRID)
+    is_model = hasattr(model, "predict")
+    p = model.predict_proba(like(X, grid_rows(xs, ys)))[:, 1] if is_model else np.asarray(model)
+    surface = Surface(ax, xs, ys, p.reshape(FINE_GRID, FINE_GRID) - NUDGE)
+    for label, (low, high, colour) in BANDS.items():
+        surface.fill(low, high, colour)
+        ax.add_line(
+            Line2D([], [], linestyle="", marker="s", markersize=10, color=colour, label=label)
+        )
+    surface.outline(0.5, linewidth=1.2)
