@@ -12,6 +12,8 @@ from sklearn.preprocessing import scale
 from benchmarks.timing import compare, print_header
 from mlbook import svm
 
+PAIRS = {"decision_function_shape": "ovo"}  # scores that a near-tie in a vote cannot upset
+
 
 def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     for n in (300, 5000):
@@ -31,8 +33,17 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     yield "SVC, 2000 × 500", "SVC", {}, scale(X), y
     X, y = datasets.load_digits(return_X_y=True)
     yield "SVC, digits, 10 classes", "SVC", {}, X, y
-    X, y = datasets.make_blobs(1500, 10, centers=20, cluster_std=4, random_state=1)
-    yield "SVC, 1500 × 10, 20 easy classes", "SVC", {"decision_function_shape": "ovo"}, X, y
+    yield "SVC, digits, linear", "SVC", {"kernel": "linear", **PAIRS}, X, y
+    X, y = datasets.load_iris(return_X_y=True)
+    yield "SVC, iris, 3 classes", "SVC", PAIRS, X, y
+    for n, classes in ((600, 2), (1500, 20), (1000, 100), (6000, 10)):
+        X, y = datasets.make_blobs(n, 10, centers=classes, cluster_std=4, random_state=1)
+        yield f"SVC, {n} × 10, {classes} easy classes", "SVC", PAIRS, X, y
+    X, y = datasets.make_moons(1000, noise=0.3, random_state=1)
+    yield "SVC, 1000 × 2", "SVC", {}, X, y
+    X, y = datasets.make_classification(2000, 20, n_informative=10, random_state=1)
+    one_peak = {"kernel": "sigmoid", "gamma": 0.01, "coef0": -1}
+    yield "SVC, 2000 × 20, sigmoid", "SVC", one_peak, scale(X), y
     X, y = datasets.make_classification(20_000, 20, n_informative=10, random_state=1)
     yield "SVC, 20000 × 20", "SVC", {}, scale(X), y
 

@@ -2,6 +2,7 @@
 
 Read `smo` first: it is the algorithm. `dual` states the problem that it solves, `solver` feeds it
 large problems a piece at a time, and `classifier` and `regressor` pose their problems to it.
+`duels` is for more than two classes.
 """
 
 from mlbook.svm.classifier import SVC

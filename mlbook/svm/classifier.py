@@ -1,5 +1,6 @@
 """The support vector classifier: one two-class machine for each pair of classes."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 from typing import Any, Self
@@ -10,13 +11,15 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.svm import dual
+from mlbook.svm import dual, duels
+from mlbook.svm.gram import Gram
 from mlbook.svm.kernels import Kernel
 from mlbook.svm.machine import KernelMachine
 from mlbook.svm.solver import step_by_step
 from mlbook.validation import check_choice, check_labels, check_number, check_weights
 
 HISTORY_ROWS, HISTORY_STEPS = 500, 10_000  # a history this large takes 80 MB
+HISTORY_LIMITS = f"keep_history is for two classes and at most {HISTORY_ROWS} rows."
 
 
 class SVC(ClassifierMixin, KernelMachine):
@@ -66,23 +69,20 @@ class SVC(ClassifierMixin, KernelMachine):
         C = self._penalties(y, labels, check_weights(sample_weight, len(y)))
         self._set_kernel(X)
 
-        # scikit-learn's layout: a row's coefficient against each class but its own. Its positive
-        # class is the second of two, but the first of each pair when there are more.
+        # scikit-learn's layout: a row's coefficient against each class but its own.
         coefficients = np.zeros((len(self.classes_) - 1, len(y)))
-        solutions = []
-        for first, second in combinations(range(len(self.classes_)), 2):
-            rows = np.flatnonzero((labels == first) | (labels == second))
-            positive = second if len(self.classes_) == 2 else first
-            problem = dual.classification(np.where(labels[rows] == positive, 1.0, -1.0), C[rows])
-            solution = self._fit_pair(X, rows, problem)
-            coefficients[np.where(labels[rows] == first, second - 1, first), rows] = solution.c
-            solutions.append(solution)
+        if len(self.classes_) == 2:
+            solutions = [self._fit_two(X, dual.classification(2.0 * labels - 1, C))]
+            coefficients[0], self.multipliers_ = solutions[0].c, solutions[0].multipliers
+        elif self.keep_history:
+            raise ValueError(HISTORY_LIMITS)
+        else:
+            solutions = self._fit_pairs(X, labels, C, coefficients)
+            self._places = duels.places(len(self.classes_))
 
         support = np.flatnonzero(coefficients.any(axis=0))
         support = support[np.argsort(labels[support], kind="stable")]
         self.n_support_ = np.bincount(labels[support], minlength=len(self.classes_))
-        if len(self.classes_) == 2:
-            self.multipliers_ = solutions[0].multipliers
         self._store(X, support, coefficients[:, support], solutions)
         return self
 
@@ -103,13 +103,40 @@ class SVC(ClassifierMixin, KernelMachine):
             raise ValueError(f"At least two classes need a weight above zero; only {left} has one.")
         return C
 
-    def _fit_pair(self, X: Table, rows: Indices, problem: dual.Problem) -> dual.Solution:
+    def _fit_pairs(
+        self, X: Table, labels: Indices, C: Floats, coefficients: Floats
+    ) -> list[dual.Solution]:
+        """A machine for each pair of classes. As in scikit-learn, the first is the positive one."""
+        members = [np.flatnonzero(labels == k) for k in range(len(self.classes_))]
+        positive = [dual.stacked(np.ones(len(rows)), C[rows]) for rows in members]
+        negative = [dual.stacked(-np.ones(len(rows)), C[rows]) for rows in members]
+        solutions = {}
+        for first, second, gram in self._pair_grams(X, members):
+            table = np.concatenate([positive[first], negative[second]], axis=1)
+            problem = dual.Problem(np.arange(table.shape[1]), table[0], table[1], table[2])
+            solutions[first, second] = solution = self._solve(gram, problem, self.tol)
+            coefficients[second - 1][members[first]] = solution.c[: len(members[first])]
+            coefficients[first][members[second]] = solution.c[len(members[first]) :]
+        return [solutions[pair] for pair in sorted(solutions)]
+
+    def _pair_grams(self, X: Table, members: list[Indices]) -> Iterator[tuple[int, int, Gram]]:
+        """Each pair of classes, with the Gram matrix of the first's rows and then the second's."""
+        room = 0 if self.kernel == "precomputed" else self._cache_bytes()
+        small = duels.small_classes(members, room)
+        if small:
+            rows = np.concatenate([members[k] for k in small])
+            yield from duels.shared_grams(self._kernel, self._shift(X[rows]), small)
+        for first, second in combinations(range(len(members)), 2):
+            if first not in small or second not in small:
+                yield first, second, self._gram(X, np.append(members[first], members[second]))
+
+    def _fit_two(self, X: Table, problem: dual.Problem) -> dual.Solution:
         if not self.keep_history:
-            return self._solve(self._gram(X, rows), problem, self.tol)
-        if len(self.classes_) > 2 or len(rows) > HISTORY_ROWS:
-            raise ValueError(f"keep_history is for two classes and at most {HISTORY_ROWS} rows.")
+            return self._solve(self._gram(X, problem.points), problem, self.tol)
+        if len(problem.points) > HISTORY_ROWS:
+            raise ValueError(HISTORY_LIMITS)
         steps = min(self._max_steps(), HISTORY_STEPS)
-        history = list(step_by_step(self._gram(X, rows), problem, float(self.tol), steps))
+        history = list(step_by_step(self._gram(X, problem.points), problem, float(self.tol), steps))
         self.history_ = history
         if self.kernel == "linear" and self._origin is not None:
             # The solver saw X from another origin, which adds wᵀorigin to every g and to the bias.
@@ -120,19 +147,12 @@ class SVC(ClassifierMixin, KernelMachine):
     def _combine(self, values: Table) -> Floats:
         if len(self.classes_) == 2:
             return super()._combine(values)
-        # shares[:, k, r]: what the support vectors of class k add to its r-th machine
+        # A row of shares is what the support vectors of one class add to one of its machines.
         ends = np.cumsum(self.n_support_)
         spans = map(slice, ends - self.n_support_, ends)
-        shares = np.stack([values[:, span] @ self.dual_coef_[:, span].T for span in spans], axis=1)
-        first, second = np.triu_indices(len(self.classes_), 1)
-        return shares[:, first, second - 1] + shares[:, second, first]
-
-    def _tally(self, decisions: Floats) -> tuple[Floats, Floats]:
-        """For each class, how many of its duels it wins, and the sum of its scores in them."""
-        identity = np.eye(len(self.classes_))
-        first, second = (identity[side] for side in np.triu_indices(len(identity), 1))
-        votes = (decisions > 0) @ (first - second) + second.sum(axis=0)
-        return votes, decisions @ (first - second)
+        shares = np.concatenate([self.dual_coef_[:, span] @ values[:, span].T for span in spans])
+        of_first, of_second = self._places
+        return (shares[of_first] + shares[of_second]).T
 
     def decision_function(self, X: Table) -> Floats:
         """y(x) for two classes. For more, a score for each class ("ovr") or pair ("ovo")."""
@@ -144,14 +164,16 @@ class SVC(ClassifierMixin, KernelMachine):
                 blocks.append(decisions)
             else:
                 # Squeezed into (−⅓, ⅓), the scores order tied classes and never overturn a vote.
-                votes, scores = self._tally(decisions)
+                votes, scores = duels.tally(decisions, len(self.classes_))
                 blocks.append(votes + scores / (3 * (np.abs(scores) + 1)))
-        return np.concatenate(blocks)
+        return np.ascontiguousarray(np.concatenate(blocks))
 
     def predict(self, X: Table) -> NDArray[Any]:
         """The class that wins most duels; of tied classes, the first."""
+        self._check_fitted()
+        K = len(self.classes_)
         winners = [
-            decisions[:, 0] >= 0 if len(self.classes_) == 2 else self._tally(decisions)[0].argmax(1)
+            decisions[:, 0] >= 0 if K == 2 else duels.tally(decisions, K)[0].argmax(axis=1)
             for decisions in self._decisions(X)
         ]
         return self.classes_[np.concatenate(winners).astype(np.intp)]

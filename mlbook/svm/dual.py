@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 
 from mlbook.arrays import Floats, Indices
 
@@ -22,6 +23,12 @@ class Problem:
 def classification(t: Floats, C: Floats) -> Problem:
     """cₙ = tₙaₙ lies in [0, C] where tₙ = +1, and in [−C, 0] where tₙ = −1."""
     return Problem(np.arange(len(t)), z=t, lower=np.minimum(0, t * C), upper=np.maximum(0, t * C))
+
+
+def stacked(t: Floats, C: Floats) -> Floats:
+    """The z, lower and upper of `classification` as rows, so that one step can join two classes."""
+    problem = classification(t, C)
+    return np.array([problem.z, problem.lower, problem.upper])
 
 
 def regression(t: Floats, C: Floats, epsilon: float) -> Problem:
@@ -66,15 +73,33 @@ class Solution:
     @property
     def squared_norm(self) -> float:
         """‖w‖² = cᵀKc, and Kc = z − g."""
-        return float(self.c @ (self.problem.z - self.g))
+        return self._sums()[0]
 
     @property
     def dual(self) -> float:
-        return float(self.c @ self.problem.z) - self.squared_norm / 2
+        squared_norm, reward, _ = self._sums()
+        return reward - squared_norm / 2
 
     @property
     def primal(self) -> float:
-        """½‖w‖² + C Σₙ ξₙ. The box holds C, signed so that only a miss on the wrong side costs."""
-        miss = self.g - self.bias
-        penalties = np.maximum(self.problem.upper * miss, self.problem.lower * miss)
-        return self.squared_norm / 2 + float(penalties.sum())
+        """½‖w‖² + C Σₙ ξₙ."""
+        squared_norm, _, penalty = self._sums()
+        return squared_norm / 2 + penalty
+
+    def _sums(self) -> tuple[float, float, float]:
+        problem = self.problem
+        return _sums(problem.z, problem.lower, problem.upper, self.c, self.g, self.bias)
+
+
+@njit(cache=True)
+def _sums(
+    z: Floats, lower: Floats, upper: Floats, c: Floats, g: Floats, bias: float
+) -> tuple[float, float, float]:
+    """‖w‖², Σₙ zₙcₙ and C Σₙ ξₙ. Compiled, because many classes make thousands of machines."""
+    squared_norm, reward, penalty = 0.0, 0.0, 0.0
+    for n in range(len(c)):
+        squared_norm += c[n] * (z[n] - g[n])
+        reward += z[n] * c[n]
+        # The box holds C, signed so that only a miss on the wrong side costs.
+        penalty += max(upper[n] * (g[n] - bias), lower[n] * (g[n] - bias))
+    return squared_norm, reward, penalty

@@ -11,6 +11,7 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import row_norms
 
 from mlbook.arrays import Floats, Table
+from mlbook.exponential import exp_in_place
 
 FAR = 1e5  # γ‖x‖², above which rounding would show in the tenth digit of a kernel value
 
@@ -61,4 +62,16 @@ def power(matrix: Floats, plus: float, degree: int) -> Floats:
         for _ in range(degree):
             for n in range(len(row)):
                 row[n] *= base[n]
+    return matrix
+
+
+@njit(cache=True, error_model="numpy")
+def tanh(matrix: Floats, plus: float) -> Floats:
+    """tanh(matrix + plus), from tanh |x| = (1 − e) / (1 + e) with e = exp(−2|x|)."""
+    for row in matrix:
+        e = exp_in_place(np.abs(row + plus), -2.0, -100.0)
+        for n in range(len(row)):
+            x = row[n] + plus
+            # Near zero, 1 − e would lose its digits, and two terms of the series are enough.
+            row[n] = x - x**3 / 3 if abs(x) < 1e-3 else np.copysign((1 - e[n]) / (1 + e[n]), x)
     return matrix

@@ -16,8 +16,6 @@ ROWS_AT_ONCE = 64  # enough for BLAS to run at full speed
 
 
 class Gram(Protocol):
-    is_whole: bool
-
     def block(self, points: Indices) -> Floats:
         """K[points][:, points]."""
 
@@ -32,8 +30,6 @@ def gram_of(kernel: Kernel, X: Table, cache_bytes: int) -> Gram:
 
 
 class WholeGram:
-    is_whole = True
-
     def __init__(self, K: Floats) -> None:
         self.K = K
 
@@ -49,8 +45,6 @@ class WholeGram:
 class LinearGram:
     """K = XXᵀ, so a sum of its rows needs no row at all."""
 
-    is_whole = False
-
     def __init__(self, X: Table) -> None:
         self.X = X
 
@@ -63,8 +57,6 @@ class LinearGram:
 
 class CachedGram:
     """Computes a row when it is first needed, and keeps as many as fit in `cache_bytes`."""
-
-    is_whole = False
 
     def __init__(self, kernel: Kernel, X: Table, cache_bytes: int) -> None:
         self.kernel, self.X = kernel, X

@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 
 from mlbook.arrays import Floats, Table
 from mlbook.exponential import exp_in_place
-from mlbook.svm.elementwise import power, squared_distances
+from mlbook.svm.elementwise import power, squared_distances, tanh
 
 Kernel: TypeAlias = Callable[[Table, Table], Floats]
 
@@ -32,7 +32,7 @@ def rbf(A: Table, B: Table, gamma: float) -> Floats:
 
 def sigmoid(A: Table, B: Table, gamma: float, coef0: float) -> Floats:
     """k(x, x′) = tanh(γ xᵀx′ + θ)"""
-    return np.tanh(linear(gamma * A, B) + coef0)
+    return tanh(linear(gamma * A, B), plus=coef0)
 
 
 def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:

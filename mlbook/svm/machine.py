@@ -119,7 +119,10 @@ class KernelMachine(BaseEstimator):
     def _gram(self, X: Table, rows: Indices) -> Gram:
         if self.kernel == "precomputed":
             return WholeGram(WholeGram(X).block(rows))
-        return gram_of(self._kernel, self._shift(X[rows]), int(self.cache_size * 2**20))
+        return gram_of(self._kernel, self._shift(X[rows]), self._cache_bytes())
+
+    def _cache_bytes(self) -> int:
+        return int(self.cache_size * 2**20)
 
     def _max_steps(self) -> int:
         if self.max_iter is None:

@@ -11,21 +11,30 @@ import numpy as np
 
 from mlbook.arrays import Floats, Indices
 from mlbook.svm.dual import Problem, Solution
-from mlbook.svm.gram import Gram
+from mlbook.svm.gram import Gram, WholeGram
 from mlbook.svm.smo import smo
 
-WORKING_SET = 512
+FIRST_SET, USUAL_SET, LARGEST_SET = 128, 320, 512
+WHOLE_ROUND = 1024  # coefficients, up to which the first round takes them all if it has K whole
 # A round on part of the problem ends when its violation has shrunk to this share: the other
 # coefficients will move next, and undo any finer work.
-ROUND_PROGRESS = 0.2
+ROUND_PROGRESS = 0.15
 # Longer rounds save on overhead; shorter ones drop settled points sooner.
 FIRST_ROUND_STEPS, ROUND_STEPS = 500, 5000
 
 
 def solve(gram: Gram, problem: Problem, tol: float, max_steps: int) -> Solution:
     c, g = np.zeros(len(problem.z)), problem.z.copy()
-    chosen = np.arange(0)
     steps = 0
+    if isinstance(gram, WholeGram) and len(c) <= WHOLE_ROUND:
+        # Most small problems end within this first round, and so need none of the bookkeeping.
+        K = gram.K if len(c) == len(gram.K) else gram.block(problem.points)
+        budget = min(FIRST_ROUND_STEPS, max_steps)
+        steps = smo(K, c, g, problem.lower, problem.upper, tol, budget)
+        if 0 < steps < budget:
+            return Solution(problem, c, g, steps, converged=True)
+
+    chosen = np.arange(0)
     while True:
         rising = np.where(c < problem.upper, g, -np.inf)
         falling = np.where(c > problem.lower, g, np.inf)
@@ -35,15 +44,12 @@ def solve(gram: Gram, problem: Problem, tol: float, max_steps: int) -> Solution:
             return Solution(problem, c, g, steps, converged=violation <= tol)
 
         unsettled = np.flatnonzero((rising > lowest) | (falling < highest))
-        if steps == 0 and len(unsettled) <= 2 * WORKING_SET and gram.is_whole:
-            chosen, goal, budget = unsettled, tol, FIRST_ROUND_STEPS
-        else:
-            chosen = _working_set(unsettled, rising, falling, previous=chosen)
-            goal, budget = max(tol, ROUND_PROGRESS * violation), ROUND_STEPS
-
+        size = _set_size(int(np.count_nonzero(c)), int(np.count_nonzero(rising == falling)))
+        chosen = _working_set(unsettled, rising, falling, size, previous=chosen)
+        goal = max(tol, ROUND_PROGRESS * violation)
         points, improved = problem.points[chosen], c[chosen]
         box = problem.lower[chosen], problem.upper[chosen]
-        budget = min(budget, max_steps - steps)
+        budget = min(ROUND_STEPS, max_steps - steps)
         steps += smo(gram.block(points), improved, g[chosen], *box, goal, budget)
         change = improved - c[chosen]
         moved = np.flatnonzero(change)
@@ -53,20 +59,34 @@ def solve(gram: Gram, problem: Problem, tol: float, max_steps: int) -> Solution:
         g -= gram.combine(points[moved], change[moved])[problem.points]
 
 
-def _working_set(unsettled: Indices, rising: Floats, falling: Floats, previous: Indices) -> Indices:
-    """At most WORKING_SET coefficients, mostly the worst offenders on each side."""
-    if len(unsettled) <= WORKING_SET:
+def _set_size(n_support: int, n_free: int) -> int:
+    """A round's Gram matrix costs the square of this, so it grows only as the problem proves hard.
+
+    Free coefficients settle only together, and so need room for them all.
+    """
+    usual = min(FIRST_SET + 2 * n_support, USUAL_SET)
+    return min(max(usual, 2 * n_free), LARGEST_SET)
+
+
+def _working_set(
+    unsettled: Indices, rising: Floats, falling: Floats, size: int, previous: Indices
+) -> Indices:
+    """At most `size` coefficients, mostly the worst offenders on each side."""
+    if len(unsettled) <= size:
         return unsettled
     # Without the free coefficients of the last round, successive rounds undo each other's work.
-    kept = previous[rising[previous] == falling[previous]][: WORKING_SET // 2]
-    others = np.setdiff1d(unsettled, kept, assume_unique=True)
-    room = WORKING_SET - len(kept)
+    kept = previous[rising[previous] == falling[previous]][: size // 2]
+    taken = np.zeros(len(rising), dtype=bool)
+    taken[kept] = True
+    others = unsettled[~taken[unsettled]]
+    room = size - len(kept)
     worst = 3 * room // 8
-    to_raise = others[np.argpartition(-rising[others], worst)[:worst]]
-    to_lower = others[np.argpartition(falling[others], worst)[:worst]]
+    taken[others[np.argpartition(-rising[others], worst)[:worst]]] = True
+    taken[others[np.argpartition(falling[others], worst)[:worst]]] = True
     # The worst tend to huddle in one spot, so the last quarter is spread over all the rest.
-    spread = others[np.linspace(0, len(others) - 1, room // 4).astype(np.intp)]
-    return np.concatenate([np.unique(np.concatenate([to_raise, to_lower, spread])), kept])
+    taken[others[np.arange(room // 4) * len(others) // (room // 4)]] = True
+    taken[kept] = False  # they go last, so that the next round keeps the newcomers first
+    return np.concatenate([np.flatnonzero(taken), kept])
 
 
 def step_by_step(gram: Gram, problem: Problem, tol: float, max_steps: int) -> Iterator[Solution]:

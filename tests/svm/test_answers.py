@@ -1,5 +1,6 @@
 """SVC and SVR against worked examples, scikit-learn, a generic QP solver and the KKT conditions."""
 
+import tracemalloc
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.optimize import LinearConstraint, minimize
 from sklearn import svm as library
-from sklearn.datasets import make_classification, make_friedman1, make_moons
+from sklearn.datasets import make_blobs, make_classification, make_friedman1, make_moons
 from sklearn.metrics.pairwise import laplacian_kernel, pairwise_kernels, rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
@@ -250,3 +251,45 @@ def test_the_second_of_the_pair_is_the_one_with_the_largest_gain():
     # Every negative point has the same slope; the nearest has the least curvature.
     model = SVC(kernel="linear", keep_history=True).fit([[0], [9], [2], [5]], [1, -1, -1, -1])
     assert_allclose(model.history_[1].c, [0.5, 0, -0.5, 0])
+
+
+@pytest.mark.parametrize("cache_size", [0.001, 200])  # without and with room to share kernel values
+def test_classes_of_very_different_sizes(cache_size):
+    X, y = make_blobs([30, 500, 1, 340, 400, 7], 3, cluster_std=4, random_state=0)
+    weights = np.random.default_rng(0).uniform(0.2, 2, len(y))
+    ours, theirs = (
+        svc(tol=1e-8, cache_size=cache_size, decision_function_shape="ovo").fit(X, y, weights)
+        for svc in (SVC, library.SVC)
+    )
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-3)
+    assert_allclose(ours.primal_objective_, ours.dual_objective_, rtol=1e-5)
+
+
+def test_many_classes_share_their_kernel_values():
+    computed = []
+
+    def counted(A, B):
+        computed.append(len(A) * len(B))
+        return rbf_kernel(A, B)
+
+    SVC(kernel=counted).fit(*make_blobs(600, centers=20, random_state=0))
+    assert sum(computed) < 0.6 * 600**2
+
+
+def test_voting_among_many_classes_takes_memory_only_for_the_pairs():
+    X, y = make_blobs(600, centers=200, random_state=0)
+    model = SVC().fit(X, y)
+    assert_array_equal(model.predict(X[:2]), library.SVC().fit(X, y).predict(X[:2]))
+    tracemalloc.start()
+    try:
+        model.predict(X[:2])
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 5e6  # a table of pairs × classes would take 32e6
+
+
+def test_the_sigmoid_kernel_keeps_its_digits_at_every_size():
+    x = np.logspace(-300, 300, 6001)
+    x = np.concatenate([-x, [0], x])[None]
+    assert_allclose(kernels.sigmoid(np.ones((1, 1)), x.T, 1.0, 0.0), np.tanh(x), rtol=1e-12)
