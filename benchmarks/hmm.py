@@ -4,7 +4,8 @@ import logging
 import time
 import tracemalloc
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from hmmlearn import hmm as peer
@@ -17,16 +18,21 @@ ITERATIONS = {"n_iter": 10, "tol": -np.inf, "init_params": ""}
 NO_PRIOR = {"GaussianHMM": {"covars_prior": 0}}
 
 
-def cases() -> Iterator[tuple[str, str, dict[str, Any], dict[str, Any]]]:
+Case: TypeAlias = tuple[str, str, dict[str, Any], dict[str, Any]]
+
+
+def random_chain(rng: np.random.Generator, K: int) -> dict[str, Any]:
+    moves = 0.7 * np.eye(K) + 0.3 * rng.dirichlet(np.ones(K), K)
+    return {"startprob_": rng.dirichlet(np.ones(K)), "transmat_": moves}
+
+
+def random_gaussians(rng: np.random.Generator, K: int, D: int, covars: Any) -> dict[str, Any]:
+    return random_chain(rng, K) | {"means_": rng.normal(0, 2, (K, D)), "covars_": covars}
+
+
+def cases() -> Iterator[Case]:
     rng = np.random.default_rng(0)
-
-    def chain(K: int) -> dict[str, Any]:
-        moves = 0.7 * np.eye(K) + 0.3 * rng.dirichlet(np.ones(K), K)
-        return {"startprob_": rng.dirichlet(np.ones(K)), "transmat_": moves}
-
-    def gaussians(K: int, D: int, covars: Any) -> dict[str, Any]:
-        return chain(K) | {"means_": rng.normal(0, 2, (K, D)), "covars_": covars}
-
+    chain, gaussians = partial(random_chain, rng), partial(random_gaussians, rng)
     table = rng.dirichlet(np.ones(6), 3)
     yield "3 states, 6 symbols", "CategoricalHMM", {}, chain(3) | {"emissionprob_": table}
     yield (
@@ -52,6 +58,18 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], dict[str, Any]]]:
         "transmat_": np.array([[0.99, 0.01, 0], [0, 0.99, 0.01], [0, 0, 1]]),
     }
     yield "3 symbol states, left to right", "CategoricalHMM", {}, onward | {"emissionprob_": table}
+
+
+def wide_cases() -> Iterator[Case]:
+    """Many states, symbols or columns, which are timed on shorter sequences."""
+    rng = np.random.default_rng(0)
+    for K, size in ((40, 30), (5, 5000)):
+        start = random_chain(rng, K) | {"emissionprob_": rng.dirichlet(np.ones(size), K)}
+        yield f"{K} states, {size} symbols", "CategoricalHMM", {"n_features": size}, start
+    start = random_gaussians(rng, 3, 100, np.ones((3, 100)))
+    yield "3 Gaussians, 100 columns", "GaussianHMM", {}, start
+    start = random_gaussians(rng, 3, 20, np.tile(np.eye(20), (3, 1, 1)))
+    yield "3 full Gaussians, 20 columns", "GaussianHMM", {"covariance_type": "full"}, start
 
 
 def run(case: str, name: str, settings: dict[str, Any], start: dict[str, Any], N: int) -> None:
@@ -103,5 +121,8 @@ if __name__ == "__main__":
     print_header("hmmlearn")
     for steps in (300, 100_000):
         for arguments in cases():
+            run(*arguments, steps)
+    for steps in (300, 5000):
+        for arguments in wide_cases():
             run(*arguments, steps)
     growth()

@@ -87,18 +87,23 @@ def check_probabilities(name: str, value: Any, shape: tuple[int, ...]) -> Floats
 @njit(cache=True)
 def _worst_of(table: Floats) -> tuple[float, int, float]:
     """The lowest entry, and the row whose total is farthest from 1, with that total."""
-    worst = 0
+    lowest, worst, worst_total = np.inf, 0, 1.0
     for j in range(len(table)):
-        if abs(table[j].sum() - 1) > abs(table[worst].sum() - 1):
-            worst = j
-    return table.min(), worst, table[worst].sum()
+        total = 0.0
+        for k in range(table.shape[1]):
+            total += table[j, k]
+            lowest = table[j, k] if table[j, k] < lowest else lowest
+        if abs(total - 1) > abs(worst_total - 1):
+            worst, worst_total = j, total
+    return lowest, worst, worst_total
 
 
 def check_rows(name: str, given: dict[str, Any], leading: tuple[int, ...], X: Any) -> Floats:
     """An emission's table, which has one column for each of X's if X is given."""
-    shape = np.array(given[name], dtype=object).shape
+    value = given[name]  # as objects, a ragged list has a shape too, and is refused below
+    shape = (value if isinstance(value, np.ndarray) else np.array(value, dtype=object)).shape
     width = max(shape[-1], 1) if len(shape) > len(leading) else 1
-    table = check_numbers(name, given[name], (*leading, width))
+    table = check_numbers(name, value, (*leading, width))
     if X is not None and X.shape[1] != width:
         raise ValueError(f"X has {X.shape[1]} column(s), but {name} is for {width}.")
     return table

@@ -53,7 +53,7 @@ class CategoricalHMM(Learner):
         self.n_features = n_features
 
     def _log_likelihoods(self, theta: Theta, X: Indices) -> Floats:
-        return log(theta["emissionprob_"].T.take(X[:, 0], axis=0))
+        return log(theta["emissionprob_"].take(X[:, 0], axis=1)).T
 
     def _m_step(self, X: Indices) -> EmissionStep:
         def step(theta: Theta, gamma: Floats) -> Theta:

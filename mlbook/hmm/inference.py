@@ -5,7 +5,6 @@ With zeros in A, later evidence may call for that very state. So their result is
 nothing that underflowed can have mattered, and otherwise the work is done in logarithms.
 """
 
-import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,12 +12,8 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.exponential import exp_in_place
-from mlbook.hmm import logspace, scaled
+from mlbook.hmm import logspace, scaled, underflow
 from mlbook.hmm.checks import check_lengths, check_probabilities
-
-# If each cₙ and each predicted probability is above this, underflow changes them by under 1e-100.
-SAFE = 1e-100
 
 
 class Posterior(NamedTuple):
@@ -62,17 +57,11 @@ class Trellis:
         # One block of memory: three would be handed back to the system, and cost as much again.
         space = np.empty((3, len(self.first), len(self.A)))
         e, alpha = space[0], space[1]
-        # Each row of e is divided by its largest entry. That cancels in α̂, β̂, γ and ξ.
-        if self.rows is None:
-            tops = _subtract_tops(self.table, e)
-            exp_in_place(e, 1.0, -700.0)
-        else:
-            small = np.empty_like(self.table)
-            tops = _subtract_tops(self.table, small).take(self.rows, mode="clip")
-            exp_in_place(small, 1.0, -700.0).take(self.rows, axis=0, out=e, mode="clip")
+        log_divisor = underflow.emissions(self.table, self.rows, e)
         c = scaled.forward(self.pi, self.A, e, self.first, alpha)
-        log_likelihood = _safe_log_likelihood(self.A, alpha, c, tops)
-        return None if math.isnan(log_likelihood) else Scaled(e, alpha, space[2], c, log_likelihood)
+        if not underflow.is_harmless(self.A, e, c, self.first):
+            return None
+        return Scaled(e, alpha, space[2], c, log_divisor + underflow.log_product(c))
 
     @cached_property
     def _logs(self) -> tuple[Floats, Floats]:
@@ -120,35 +109,6 @@ class Trellis:
         """log p(x, z) for one path z."""
         moves = np.where(self.first, self.pi[path], self.A[np.roll(path, 1), path])
         return float(log(moves).sum() + self.log_e[np.arange(len(path)), path].sum())
-
-
-@njit(cache=True)
-def _subtract_tops(log_e: Floats, out: Floats) -> Floats:
-    tops = np.empty(len(log_e))
-    for n in range(len(log_e)):
-        top = -np.inf
-        for k in range(log_e.shape[1]):
-            top = max(top, log_e[n, k])
-        for k in range(log_e.shape[1]):
-            out[n, k] = log_e[n, k] - top
-        tops[n] = top
-    return tops
-
-
-@njit(cache=True)
-def _safe_log_likelihood(A: Floats, alpha: Floats, c: Floats, tops: Floats) -> float:
-    """Σₙ log cₙ, with the divisors of e put back; or NaN if the pass cannot be trusted."""
-    if A.min() < SAFE and (alpha @ A).min() < SAFE:
-        return np.nan
-    total, product = 0.0, 1.0
-    for n in range(len(c)):
-        if not c[n] > SAFE:
-            return np.nan
-        total += tops[n]
-        product *= c[n]
-        if product < SAFE:  # a logarithm now and then is cheaper than one at each step
-            total, product = total + np.log(product), 1.0
-    return total + np.log(product)
 
 
 def forward(pi: Any, A: Any, log_e: Any) -> Floats:

@@ -8,6 +8,7 @@
     tied       a matrix shared along the last of the leading axes: (D, D) or (K, D, D)
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from mlbook.hmm.checks import check_numbers
 KINDS = ("spherical", "diag", "tied", "full")
 FLOOR = 1e-6  # of a column's ordinary squared step
 ROUNDING = 1e-13  # numbers that differ by less than this share of their size count as equal
+BLOCK = 2**16  # numbers at a time: few enough to stay in the processor's cache
 
 
 def covars_shape(kind: str, means_shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -74,10 +76,10 @@ def log_densities(X: Floats, means: Floats, covars: Floats, kind: str) -> Floats
     # With Σ = LLᵀ, the exponent is −½‖L⁻¹(x − μ)‖², and √det Σ is the product of L's diagonal.
     L = np.linalg.cholesky(as_matrices(covars, kind, means.shape).reshape(-1, D, D))
     log_peaks = -np.log(np.sqrt(2 * np.pi) * L.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    columns, log_p = X.T.copy(), np.empty((len(X), len(centres)))
-    for k, inverse in enumerate(np.linalg.inv(L)):
-        white = inverse @ (columns - centres[k, :, None])
-        log_p[:, k] = log_peaks[k] - 0.5 * np.einsum("dn,dn->n", white, white)
+    inverses, log_p = np.linalg.inv(L), np.empty((len(X), len(centres)))
+    for rows, misses in _misses(X, centres):
+        white = inverses @ misses
+        log_p[rows] = (log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", white, white)).T
     return log_p
 
 
@@ -97,17 +99,18 @@ def covariances(
             variances = variances.sum(axis=-1) / D
         return np.maximum(variances, np.minimum(floor, old))
 
-    columns, weights = X.T.copy(), gamma.T.copy()
-    misses = (columns - centre[:, None] for centre in centres)
-    scatter = np.array([(d * w) @ d.T for d, w in zip(misses, weights, strict=True)])
+    weights, scatter = gamma.T.copy(), np.zeros((len(centres), D, D))
+    for rows, misses in _misses(X, centres):
+        scatter += (misses * weights[:, None, rows]) @ misses.mT
     scatter, visits = scatter.reshape(*leading, D, D), weights.sum(axis=1).reshape(*leading, 1, 1)
     if kind == "tied":
         scatter, visits = scatter.sum(axis=-3), visits.sum(axis=-3)
     covars = np.divide(scatter, visits, out=old.copy(), where=visits > 0)
     # In units of the floor, raise the eigenvalues that are below 1, or lost in rounding.
     units = np.sqrt(floor)[:, None] * np.sqrt(floor)
-    values, vectors = np.linalg.eigh(covars / units)
+    values = np.linalg.eigvalsh(covars / units)
     if values.min() < max(1, ROUNDING * values.max()):
+        values, vectors = np.linalg.eigh(covars / units)
         least = np.minimum(np.linalg.eigvalsh(old / units)[..., :1], 1)
         least = np.maximum(least, ROUNDING * values[..., -1:])
         covars += units * ((vectors * (least - values).clip(0)[..., None, :]) @ vectors.mT)
@@ -120,6 +123,14 @@ def floor_for(X: Floats, kind: str) -> Floats:
     if kind == "spherical":
         least = least.mean(keepdims=True)
     return np.where(least > 0, least, FLOOR)
+
+
+def _misses(X: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
+    """xₙ − μₖ, of shape (K, D, rows), for a few rows at a time."""
+    size = max(BLOCK // centres.size, 128)
+    for start in range(0, len(X), size):
+        rows = slice(start, start + size)
+        yield rows, X[rows].T.copy() - centres[:, :, None]
 
 
 def _by_column(covars: Floats, kind: str, D: int) -> Floats:

@@ -13,7 +13,7 @@ from scipy.stats import ks_2samp, norm
 
 from mlbook import hmm
 from mlbook.hmm.inference import Trellis, log
-from tests.hmm.helpers import BOXES, KINDS, having, random_model
+from tests.hmm.helpers import BOXES, EXACTLY, KINDS, having, random_model
 
 
 def every_path(pi, A, log_e):
@@ -161,3 +161,47 @@ def test_the_first_state_is_drawn_from_pi():
     rng = np.random.RandomState(0)
     firsts = [model.sample(1, rng)[1][0] for _ in range(2000)]
     assert_allclose(np.bincount(firsts) / 2000, [0, 0.25, 0.75], atol=0.03)
+
+
+def left_to_right(K):
+    A = 0.99 * np.eye(K) + 0.01 * np.eye(K, k=1)
+    A[-1, -1] = 1
+    return np.eye(K)[0], A
+
+
+def assert_as_in_logarithms(trellis):
+    exact = Trellis(trellis.pi, trellis.A, trellis.log_e, trellis.first)
+    exact.__dict__["_scaled"] = None
+    assert_allclose(trellis.log_likelihood(), exact.log_likelihood(), rtol=1e-11)
+    for ours, theirs in zip(
+        (trellis.filtered(), *trellis.posterior()),
+        (exact.filtered(), *exact.posterior()),
+        strict=True,
+    ):
+        assert_allclose(ours, theirs, rtol=1e-7, atol=1e-180)  # even of very unlikely states
+
+
+def test_states_that_are_left_behind_need_no_logarithms():
+    pi, A = left_to_right(4)
+    x = np.repeat([0, 3, 6, 9], 500) + np.random.default_rng(0).normal(size=2000)
+    trellis = Trellis(pi, A, norm.logpdf(x[:, None], [0, 3, 6, 9]), np.arange(2000) == 0)
+    assert trellis._scaled is not None and trellis._scaled.alpha[-1, 0] == 0
+    assert_as_in_logarithms(trellis)
+
+
+@pytest.mark.parametrize("chain", [left_to_right(3), (np.full(3, 1 / 3), np.eye(3))])
+@given(seed=st.integers(0, 9999), gap=st.sampled_from([1, 3, 10]))
+def test_states_that_are_called_back_in_any_order(chain, seed, gap):
+    rng, means = np.random.default_rng(seed), gap * np.arange(3)
+    x = np.repeat(rng.choice(means, 5), rng.integers(1, 2000 // gap**2, 5))
+    x = x + rng.normal(size=len(x))
+    first = (np.arange(len(x)) == 0) | (rng.random(len(x)) < 1 / len(x))
+    assert_as_in_logarithms(Trellis(*chain, norm.logpdf(x[:, None], means), first))
+
+
+@pytest.mark.parametrize("kind", ["tied", "full", "mix full"])
+def test_blocks_of_rows_do_not_change_a_fit(kind, monkeypatch):
+    X, _ = random_model(hmm, kind, 0).sample(300, random_state=0)
+    whole = random_model(hmm, kind, 1, **EXACTLY).fit(X)
+    monkeypatch.setattr(hmm.normal, "BLOCK", 1)
+    assert_allclose(random_model(hmm, kind, 1, **EXACTLY).fit(X).covars_, whole.covars_)
