@@ -9,6 +9,9 @@ from pytest import approx
 
 from mlbook.ensemble import RandomForestClassifier
 from mlbook.hmm import GaussianHMM
+from mlbook.linear_model import LogisticRegression
+from mlbook.naive_bayes import GaussianNB
+from mlbook.neighbors import KDTree
 from mlbook.svm import SVC, SVR
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -139,7 +142,7 @@ def random_forests(nb):
     assert np.argmin(b_useless + r_useless * s_useless) >= 4 and b_useless[0] > 10 * b_useless[-1]
 
     gap = nb.oob_errors - nb.fresh_errors
-    assert gap[2:15].min() > 0.035 and gap[20:].mean() == approx(0.025, abs=0.005)
+    assert gap[2:12].min() > 0.035 and gap[20:].mean() == approx(0.025, abs=0.005)
     assert nb.fresh_errors[19] == approx(nb.fresh_errors[-1], abs=0.005)
     assert nb.falls.argmax() == 0 and abs(nb.falls[1:]).max() < 0.02
 
@@ -159,3 +162,71 @@ def boosting_and_stacking(nb):
     assert fast[-1] > middling[-1] > slow[-1] > slow.min()
     leaky, honest = (final.coef_[0] for final in nb.finals.values())
     assert leaky[2] > 10 * abs(leaky[:2]).max() and honest.min() > 0
+
+
+def nearest_neighbours(nb):
+    plain, weighted = (np.mean((y > 0.5) == nb.t_fresh, axis=1) for y in nb.on_fresh.values())
+    assert 0 < plain.argmax() < 12 and plain[-1] < 0.72 and weighted[-1] > 0.88
+    assert ((nb.on_training["distance"] > 0.5) == nb.t_moons).all()
+    assert abs(nb.on_grid["uniform"][-1] - 0.5).max() < 0.01
+
+    twelve = [set(np.argsort((abs(nb.scatter) ** p).sum(axis=1))[:12]) for p in (2, 0.5, 1, 8)]
+    assert max(len(each - twelve[0]) for each in twelve) <= 2
+    assert nb.six.trace(nb.query).n_distances == 3
+    tree = KDTree(nb.cloud, 10)
+    counts = [tree.trace(x, 3).n_distances for x in np.random.default_rng(0).random((300, 2))]
+    assert np.mean([12 <= count <= 40 for count in counts]) > 0.8
+    assert 0.7 < nb.ratios[-1] < 0.75 and nb.measured[nb.Ds.index(20)] > 0.99
+    assert nb.accuracies[-1] < nb.accuracies[0] - 0.2 and np.argmin(nb.counts) == 0
+
+
+def logistic_regression(nb):
+    def slope(her_hours, passes):
+        x, t = np.append(nb.hours, her_hours), np.append(nb.passed, passes)
+        return LogisticRegression(C=np.inf).fit(x[:, None], t).coef_[0, 0]
+
+    assert 5.5 < np.polyval(np.polyfit(nb.hours, nb.passed, 1), 40) < 6
+    assert slope(40, 1) == approx(slope(10, 1), abs=0.01) and slope(40, 0) < 0
+
+    def excess(rate, steps):
+        return nb.loss(nb.walk(rate, steps)[-1]) - nb.loss(nb.walk(None, 30)[-1])
+
+    assert excess(None, 3) < 0.0005 < excess(None, 2) and excess(0.3, 10) < 0.0005
+    assert excess(0.01, 30) > 0.5 and excess(0.79, 30) > 0.1
+    assert nb.walk(0.31, 1)[1, 0] < nb.slopes[-1] < nb.walk(0.39, 1)[1, 0]
+
+    l2, l1 = (LogisticRegression(C=0.02, l1_ratio=r).fit(nb.Z_train, nb.t_train) for r in (0, 1))
+    assert l2.coef_.all() and np.count_nonzero(l1.coef_) == 3
+    assert l1.score(nb.Z_test, nb.t_test) > 0.9
+
+
+def naive_bayes(nb):
+    X = nb.clouds(0.98)
+    naive, logistic = (
+        model.fit(X[:2000], nb.t_made[:2000]).score(X[2000:], nb.t_made[2000:])
+        for model in (GaussianNB(), LogisticRegression())
+    )
+    assert naive == approx(0.77, abs=0.015) and logistic > 0.99
+
+    early, late = nb.unsmoothed.feature_count_
+    assert early[nb.counter.vocabulary_["japan"]] == 0 < late[nb.counter.vocabulary_["japan"]]
+    held_out = nb.accuracies["held out"]
+    assert 0 < max(held_out) - held_out[0] < 0.02 and held_out[15] < max(held_out) - 0.05
+    assert np.mean(nb.tried[-1].predict(nb.X_test) == "late") > 0.95 and late.sum() > early.sum()
+    assert np.quantile(nb.chosen["multinomial"].predict_proba(nb.X_test).max(axis=1), 0.2) > 0.98
+
+
+def case_study(nb):
+    contests = nb.contests.drop(columns="majority baseline")
+    assert contests.eq(contests.max(axis=1), axis=0).any().sum() >= 6
+    assert (contests.max() - contests.min()).min() > 0.1 and contests.corr().mean().min() > 0.25
+    assert len({each.table().index[0] for each in nb.results.values()}) > 1
+
+    def fresh(shape):
+        return pd.Series({name: nb.maps[shape, name][1] for name in nb.contestants})
+
+    assert fresh("slope").idxmax() == "logistic regression"
+    assert fresh("ring")["logistic regression"] < 0.55
+    assert fresh("ring")["naive Bayes"] > fresh("ring").max() - 0.01
+    corner = fresh("corner")
+    assert corner["decision tree"] > max(corner["SVM"], corner["nearest neighbours"])

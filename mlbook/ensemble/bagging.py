@@ -23,7 +23,7 @@ from mlbook.ensemble.members import (
 )
 from mlbook.tree import DecisionTreeClassifier
 from mlbook.tree.limits import count_of
-from mlbook.validation import check_flag, check_labels, check_weights
+from mlbook.validation import check_flag, check_integer, check_labels, check_weights
 
 ROWS_PER_TASK = 16_384
 
@@ -79,6 +79,8 @@ class Bagged(Ensemble):
         self, copies: Copies, draw: Callable[..., Indices], numbers: range
     ) -> tuple[list[Any], Indices]:
         check_flag("oob_score", self.oob_score)
+        if self.n_jobs is not None:
+            check_integer("n_jobs", self.n_jobs, at_least=-1024)
         tasks = (delayed(fit_member)(copies, draw, self._seed, m) for m in numbers)
         # Our trees let go of Python's lock, so threads serve, and need no copy of the data.
         pool = Parallel(

@@ -15,7 +15,14 @@ from mlbook.arrays import Floats, Indices, Table
 from mlbook.ensemble.bagging import Bagged, BaggedClasses
 from mlbook.ensemble.members import Copies, draw_seed, mean_importances
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from mlbook.validation import check_flag, check_labels, check_number, check_targets, check_weights
+from mlbook.validation import (
+    check_choice,
+    check_flag,
+    check_labels,
+    check_number,
+    check_targets,
+    check_weights,
+)
 
 MOST_PAIRS = 100_000_000
 TREE_PARAMETERS = (
@@ -183,6 +190,8 @@ class RandomForestClassifier(BaggedClasses, Forest):
         t = check_labels(y, len(weight))
         self.classes_, k = np.unique(t, return_inverse=True)
         self.n_classes_ = len(self.classes_)
+        if isinstance(self.class_weight, str):
+            check_choice("class_weight", self.class_weight, ["balanced"])
         if self.class_weight == "balanced":  # in weight, as in scikit-learn's forests
             totals = np.bincount(k, weight)
             weight = weight / np.where(totals > 0, totals, 1)[k] * weight.sum() / len(totals)

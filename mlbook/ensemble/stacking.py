@@ -91,7 +91,9 @@ class Stack(TransformerMixin, BaseEstimator):
     def _fit(self, X: Table, t: NDArray[Any], final: Any) -> Self:
         models, classifies = self._named(), is_classifier(self)
         if not models or len(models) != len(self.estimators):
-            raise ValueError("estimators must be a list of (name, model), with different names.")
+            raise ValueError(
+                "estimators must be a list of (name, model), all different in name; no 'drop'."
+            )
         for name, model in {**models, "final_estimator": final}.items():
             if is_classifier(model) != classifies:
                 raise ValueError(f"{name} must be a {'classifier' if classifies else 'regressor'}.")

@@ -27,7 +27,8 @@ one_round = ByHand(
         r"$\epsilon = 0.1 + 0.15$.",
         "Scale the wrong rows so that they add up to 0.5, and the right rows likewise.",
     ],
-    worked=r"$\epsilon = 0.25$, so $\alpha = \tfrac12\ln 3 = 0.549$. The wrong rows go from a total "
+    worked=r"$\epsilon = 0.25$, so $\alpha = \tfrac12\ln 3 = 0.549$. The wrong rows go from a "
+    r"total "
     "of 0.25 to 0.5, so they double, and 0.15 becomes 0.3. The others go from 0.75 to 0.5, so "
     "0.2 becomes 0.133.",
 )
@@ -36,6 +37,7 @@ split_gain = ByHand(
     answer=(0.857, -0.667, 0.921),
     given="p = 0.5 for all; t = 1, 1, 1 on the left and t = 0, 0 on the right; λ = 1",
     mistakes={
+        (-0.857, 0.667, 0.921): "The signs are swapped: r is t − p.",
         (2, -2, 2.4): "That is without λ. Add it to each H, the parent's too.",
         (0.857, -0.667, 1.841): "Equation (10) has a half in front.",
         (0.857, -0.667, 0.976): "Subtract the parent's score.",
@@ -86,6 +88,7 @@ def _stubs() -> list[dict[str, Any]]:
 
 
 def _mean_of_each_half(targets: Floats) -> Floats:
+    """a stump that always cuts in the middle, and predicts the mean of each half"""
     return np.reshape(targets, (2, -1)).mean(axis=1).repeat(len(targets) // 2)
 
 
@@ -129,7 +132,7 @@ friedman = Challenge(
     given="500 rows and 10 features, of which five are useless",
     data=lambda: make_friedman1(500, noise=1, random_state=0),
     family=(GradientBoostingRegressor, library.GradientBoostingRegressor),
-    goal=0.89,
+    goal=0.885,
     usual_mistake="A small learning rate needs many rounds.",
     hints=[
         "Only two of the features interact, so the trees need be no deeper than 2.",

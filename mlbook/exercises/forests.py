@@ -66,7 +66,8 @@ hard_vote = Function(
     usual_mistake="The axes are trees, rows and classes, in that order.",
     hints=[
         "`shares.argmax(axis=2)` is each tree's choice for each row.",
-        "For one row, `np.bincount(choices).argmax()` is the winner, and gives a tie to the lowest.",
+        "For one row, `np.bincount(choices).argmax()` is the winner, and gives a tie to the "
+        "lowest.",
     ],
     worked="Turn each choice into a row of the identity matrix, and add up those ballots.",
 )
@@ -100,12 +101,14 @@ oob_error = Function(
     answer=_oob_error,
     cases=_bags,
     mistakes={
+        lambda *case: np.sqrt(_oob_error(*case)): "Do not take the square root.",
+        lambda p, b, t: _oob_error(p, b == 0, t): "A tree may judge the rows whose count is zero.",
         _unjudged_as_zero: "A row that every tree saw has no prediction. Leave it out.",
         lambda p, _, t: np.mean((p.mean(axis=0) - t) ** 2): "That lets every tree judge every row.",
         lambda p, b, t: np.mean(((p - t) ** 2)[b == 0]): "Average the predictions for a row "
         "first, and square afterwards. You have the error of a single tree.",
     },
-    usual_mistake="Some rows are in every sample, and dividing by their zero judges gives NaN.",
+    usual_mistake="Average each row over its judges, and leave out the rows that have none.",
     hints=[
         "`in_bag == 0` says which trees may judge which rows.",
         "Sum the allowed predictions down each column, and divide by how many there are.",
@@ -131,6 +134,9 @@ decomposition = Function(
     answer=_bias_and_variance,
     cases=_worlds,
     mistakes={
+        lambda p, f: (np.mean((p.mean(axis=0) - f) ** 2), p.var(axis=0, ddof=1).mean()): (
+            "Divide by the number of training sets, not by one less."
+        ),
         lambda p, f: (np.mean(p - f) ** 2, p.var(axis=0).mean()): "Square the bias at each point "
         "before averaging, or too high here will cancel too low there.",
         lambda p, f: (np.mean((p.mean(axis=0) - f) ** 2), p.var()): "The variance is across "
@@ -151,6 +157,7 @@ def _shuffles() -> list[dict[str, Any]]:
 
 
 def _rule(X: Floats) -> Indices:
+    """class 1 where the first two columns add up to more than 0"""
     return (X[:, 0] + X[:, 1] > 0).astype(int)
 
 

@@ -1,6 +1,7 @@
 """The three kinds of exercise: a value worked by hand, a function, and a model for real data."""
 
 import copy
+import inspect
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -27,12 +28,19 @@ def _right(detail: str = "") -> Verdict:
     return Verdict("right", f"✓ Right. {detail}".rstrip())
 
 
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple | list) and len(value) <= 12:
+        return "(" + ", ".join(map(_shown, value)) + ")"
+    if inspect.isfunction(value):
+        return inspect.getdoc(value) or f"the function {value.__name__}"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
 def _wrong(facts: Mapping[str, Any], pointer: str) -> Verdict:
     lines = ["✗ Not yet."]
     with np.printoptions(precision=4, suppress=True, threshold=60):
         for name, value in facts.items():
-            text = f"{value:.6g}" if isinstance(value, float) else str(value)
-            lines.append(f"  {name + ':':<10} " + textwrap.indent(text, " " * 13).lstrip())
+            lines.append(f"  {name + ':':<10} " + textwrap.indent(_shown(value), " " * 13).lstrip())
     return Verdict("wrong", "\n".join([*lines, textwrap.fill(pointer, 96)]))
 
 
@@ -198,6 +206,8 @@ class Challenge(Exercise):
                 answer, *self.data(), cv=folds, error_score="raise", return_train_score=True
             )
         except Exception as error:
+            if "NaN" in str(error) or "strings" in str(error):
+                return _wrong({**facts, "raised": explain_error(error, answer)}, self._guess)
             return _raised(facts, error, answer)
         score, training = scores["test_score"].mean(), scores["train_score"].mean()
         if score >= self.goal:

@@ -6,11 +6,15 @@ draws; the figure gathers those labels into one legend.
 
 from mlbook.plots.charts import bars, curves, spread
 from mlbook.plots.classes import grid_over, points, regions, rings, weighted_points
+from mlbook.plots.comparisons import confusion, fold_scores, one_among_many, time_against_accuracy
+from mlbook.plots.evidence import bells, telling_words, town
 from mlbook.plots.figures import figure
 from mlbook.plots.graphs import chains, save_graph, show_graph
+from mlbook.plots.logistic import downhill, outcomes, risks, stems
 from mlbook.plots.margins import duality, line, margin, multipliers, smo_step, street, tube
 from mlbook.plots.markov_graphs import chain_graphs, state_space_graph, transition_diagram
-from mlbook.plots.probabilities import probability
+from mlbook.plots.neighbours import kd_search, neighbourhood
+from mlbook.plots.probabilities import probability, smooth_regions
 from mlbook.plots.sequences import (
     gaussian_states,
     likelihood_climb,
@@ -34,39 +38,53 @@ __all__ = [
     "ORANGE",
     "PURPLE",
     "bars",
+    "bells",
     "boundaries",
     "chain_graphs",
     "chains",
+    "confusion",
     "curves",
     "decision_graph",
     "distance_to_line",
+    "downhill",
     "dual_landscape",
     "duality",
     "figure",
+    "fold_scores",
     "gaussian_states",
     "grid_over",
     "heatmap",
+    "kd_search",
     "lagrange",
     "lifted",
     "likelihood_climb",
     "line",
     "margin",
     "multipliers",
+    "neighbourhood",
+    "one_among_many",
+    "outcomes",
     "points",
     "probability",
     "question",
     "regions",
     "rings",
+    "risks",
     "save_graph",
     "series",
     "show_graph",
     "slacks",
     "smo_step",
+    "smooth_regions",
     "spread",
     "staircase",
     "state_space_graph",
+    "stems",
     "street",
     "strips",
+    "telling_words",
+    "time_against_accuracy",
+    "town",
     "transition_diagram",
     "tree_graph",
     "tree_regions",

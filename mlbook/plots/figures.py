@@ -29,11 +29,12 @@ def course_style() -> Iterator[None]:
 
 
 def new_figure(panels: int, size: tuple[float, float] | None = None) -> tuple[Figure, Any]:
-    """A figure with its panels in a row, and the panel or, if there are several, their list."""
+    """A figure with up to four panels in a row; and the panel, or the list of several."""
     size = size or ((7.0, 4.0) if panels == 1 else (9.0, 3.8 if panels == 2 else 3.6))
     fig = Figure(size, dpi=PIXELS_PER_INCH * SHARPNESS, layout="constrained")
     FigureCanvasAgg(fig)
-    axes = [fig.add_subplot(1, panels, k + 1) for k in range(panels)]
+    rows = -(-panels // 4)
+    axes = [fig.add_subplot(rows, -(-panels // rows), k + 1) for k in range(panels)]
     return fig, axes[0] if panels == 1 else axes
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from mlbook.arrays import Table
-from mlbook.plots.classes import FINE_GRID, Surface, grid, grid_rows, like, points
+from mlbook.plots.classes import FINE_GRID, REGION_TINT, Surface, grid, grid_rows, like, points
 from mlbook.plots.style import BLUE, ORANGE, tint
 
 BANDS = {
@@ -36,4 +36,15 @@ def probability(
         ax.add_line(
             Line2D([], [], linestyle="", marker="s", markersize=10, color=colour, label=label)
         )
+    surface.outline(0.5, linewidth=1.2)
+
+
+def smooth_regions(ax: Axes, model: Any, X: Table, t: Any) -> None:
+    """`regions` for two classes whose probability is smooth, and so can be interpolated."""
+    points(ax, X, t, classes=model.classes_)
+    xs, ys = grid(ax)
+    p = model.predict_proba(like(X, grid_rows(xs, ys)))[:, 1]
+    surface = Surface(ax, xs, ys, p.reshape(len(ys), len(xs)))
+    surface.fill(-1, 0.5, tint(BLUE, REGION_TINT))
+    surface.fill(0.5, 2, tint(ORANGE, REGION_TINT))
     surface.outline(0.5, linewidth=1.2)

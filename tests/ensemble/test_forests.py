@@ -243,6 +243,8 @@ def test_bagging_takes_a_pipeline_on_words_whose_samples_miss_a_class():
         (forest(max_samples=1.5), "max_samples must be"),
         (forest(max_features="auto"), "'sqrt', 'log2'"),
         (forest(bootstrap=False, oob_score=True), "need bootstrap=True"),
+        (forest(class_weight="balanced_subsample"), "must be one of 'balanced'"),
+        (forest(n_jobs=1.5), "n_jobs must be a whole number"),
         (forest(oob_score="no"), "True or False"),
         (forest(class_weight={0: -1}), "class_weight"),
         (BaggingClassifier(DecisionTreeRegressor()), "must be a classifier"),

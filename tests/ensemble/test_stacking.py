@@ -62,7 +62,7 @@ def test_a_search_reaches_inside():
     ("model", "message"),
     [
         (StackingClassifier([SVC()]), "list of"),
-        (StackingClassifier([("a", SVC()), ("a", SVC())]), "different names"),
+        (StackingClassifier([("a", SVC()), ("a", SVC())]), "different in name"),
         (StackingClassifier(REGRESSORS), "ridge must be a classifier"),
         (StackingClassifier(CLASSIFIERS, cv=ShuffleSplit(random_state=0)), "exactly once"),
         (StackingClassifier(CLASSIFIERS, cv=KFold(3)), "every row of one class"),
