@@ -1,6 +1,7 @@
 """A learner's first minutes, in real JupyterLab."""
 
 import os
+import time
 
 import pytest
 
@@ -9,7 +10,11 @@ if not os.environ.get("CI"):
 
 from playwright.sync_api import expect
 
-from tools.lab import find_browser, open_notebook, run_all
+from tools.lab import find_browser, open_notebook, run_all, run_only
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CI") and not find_browser(), reason="needs Chromium"
+)
 
 PIXELS = """async image => {
     await image.decode();
@@ -18,8 +23,22 @@ PIXELS = """async image => {
     return canvas.toDataURL();
 }"""
 
+ENDLESS = """
+from mlbook import plots
+from mlbook.widgets import explore, slider
 
-@pytest.mark.skipif(not os.environ.get("CI") and not find_browser(), reason="needs Chromium")
+@explore(k=slider(1, 5))
+def endless(ax, k):
+    "A line that <rises>."
+    if k == 3:
+        open(looping, "w").close()
+    while k == 3:
+        pass
+    print("drew", k)
+    return plots.chains({"row": [str(k)]})
+"""
+
+
 def test_run_all_then_a_slider_changes_the_picture():
     with open_notebook("01_svm.ipynb") as page:
         cell = page.locator(".jp-CodeCell", has_text="def soft_margin")
@@ -38,3 +57,31 @@ def test_run_all_then_a_slider_changes_the_picture():
         expect(picture).not_to_have_attribute("src", source, timeout=30_000)
         assert picture.evaluate(PIXELS) != pixels
         assert cell.bounding_box()["height"] == height
+
+
+@pytest.mark.parametrize("subshells", ["disabled", "perCommTarget"])
+def test_an_endless_explorer_can_be_interrupted_and_its_pictures_have_names(subshells, tmp_path):
+    settings = {"apputils-extension/kernels-settings": {"commsOverSubshells": subshells}}
+    looping = tmp_path / "looping"
+    with open_notebook("00_start_here.ipynb", settings) as page:
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        run_only(page, f"looping = {str(looping)!r}\n{ENDLESS}")
+        handle, message = page.locator(".noUi-handle"), page.locator(".widget-html-content")
+        handle.press("ArrowRight")  # ipykernel keeps a control's first move in the main thread
+        expect(message).to_contain_text("drew 2", timeout=30_000)
+        handle.press("ArrowRight")
+        deadline = time.monotonic() + 30
+        while not looping.exists() and time.monotonic() < deadline:
+            page.wait_for_timeout(50)
+
+        page.evaluate("jupyterapp.commands.execute('kernelmenu:interrupt')")
+        expect(message).to_contain_text("You interrupted it", timeout=30_000)
+        expect(message).to_contain_text("while k == 3")
+        handle.press("ArrowRight")
+        expect(message).to_have_text("drew 4", timeout=30_000)
+        expect(page.get_by_role("img", name="A line that <rises>.")).to_have_count(2)
+        assert not errors
+
+        run_only(page, "with plots.figure('The drawing lock is free.'): pass")
+        expect(page.locator(".jp-RenderedImage img")).to_have_count(1, timeout=30_000)

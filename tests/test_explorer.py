@@ -53,6 +53,18 @@ def test_an_error_shows_as_text_and_clears_on_the_next_good_move():
     assert (fragile.error, fragile.message.value, fragile.picture.value) == (None, "", first)
 
 
+def test_an_interrupt_says_what_to_do_next():
+    @explore(k=slider(1, 3))
+    def endless(ax, k):
+        if k == 2:
+            raise KeyboardInterrupt
+
+    endless.controls["k"].value = 2
+    assert "Move the control back" in endless.message.value
+    endless.controls["k"].value = 3
+    assert endless.message.value == ""
+
+
 def test_warnings_and_prints_show_under_the_controls():
     @explore(k=slider(1, 3))
     def chatty(ax, k):

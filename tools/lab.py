@@ -14,9 +14,11 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+Settings = dict[str, dict[str, str]]  # JupyterLab's, by plugin
+
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-SETTINGS = {
+SETTINGS: Settings = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # keep off-screen cells in the page
     "apputils-extension/notification": {"fetchNews": "false"},
 }
@@ -27,14 +29,14 @@ def find_browser() -> str | None:
 
 
 @contextmanager
-def open_notebook(name: str) -> Iterator[Page]:
+def open_notebook(name: str, settings: Settings | None = None) -> Iterator[Page]:
     """A laptop-sized page showing this notebook, with its kernel started and nothing run."""
     browser_path = find_browser()
     if browser_path is None:
         raise RuntimeError("Install Chromium, or set MLBOOK_BROWSER to the path of Chrome.")
     with (
         tempfile.TemporaryDirectory() as folder,
-        _server(Path(folder)) as (url, token),
+        _server(Path(folder), SETTINGS | (settings or {})) as (url, token),
         sync_playwright() as playwright,
     ):
         flags = ["--disable-background-networking", "--disable-quic", "--disable-gpu"]
@@ -61,12 +63,23 @@ def run_all(page: Page, extra_cell: str = "") -> None:
     )
 
 
+def run_only(page: Page, source: str) -> None:
+    """Put this one cell in place of the notebook's own, and run it."""
+    page.evaluate(
+        """() => {
+            const cells = jupyterapp.shell.currentWidget.model.sharedModel;
+            cells.deleteCellRange(0, cells.cells.length);
+        }"""
+    )
+    run_all(page, extra_cell=source)
+
+
 @contextmanager
-def _server(folder: Path) -> Iterator[tuple[str, str]]:
+def _server(folder: Path, settings: Settings) -> Iterator[tuple[str, str]]:
     shutil.copytree(NOTEBOOKS, folder / "notebooks")
-    for plugin, values in SETTINGS.items():
+    for plugin, values in settings.items():
         path = folder / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     token = secrets.token_hex(16)
     options = [

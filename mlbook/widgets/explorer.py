@@ -15,16 +15,24 @@ import ipywidgets
 from IPython import get_ipython
 from PIL import Image
 from threadpoolctl import ThreadpoolController
+from traitlets import Unicode
 
 from mlbook.plots.figures import PIXELS_PER_INCH, SHARPNESS, show_picture
 from mlbook.plots.graphs import render
 from mlbook.source import explain_error
 from mlbook.widgets.canvas import Canvas
 from mlbook.widgets.controls import Control
+from mlbook.widgets.interrupts import run_interruptibly
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 PAGE_WIDTH = 920  # pixels: the output area on a laptop
+
+STALE = "The picture is the last one that could be drawn."
+INTERRUPTED = (
+    "You interrupted it, and your variables are safe. Move the control back, or give the code less"
+    " to do at this value: fewer points, say, or a max_iter."
+)
 
 _open: dict[tuple[str | None, str], "Explorer"] = {}
 
@@ -60,6 +68,13 @@ def open_explorers() -> list["Explorer"]:
     return list(_open.values())
 
 
+class Picture(ipywidgets.Image):
+    """An image with no `alt` is named by its `title`, which is what `tooltip` sets."""
+
+    # The browser sets the title only on finding an empty description, which Image lacks.
+    description = Unicode("").tag(sync=True)
+
+
 class Explorer:
     """`controls` maps names to widgets; `error` is what the latest move raised, if anything."""
 
@@ -80,11 +95,15 @@ class Explorer:
         for control in self.controls.values():
             control.style.description_width = "initial"
             control.layout.margin = "2px 18px 2px 2px"
-            control.observe(self._redraw, "value")
-        self.picture = ipywidgets.Image(format="jpeg")
+            control.observe(lambda _: run_interruptibly(self._redraw), "value")
+        self.picture = Picture(format="jpeg", tooltip=self.description)
         self.message = ipywidgets.HTML()
         row = ipywidgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        self.graph = ipywidgets.Image(format="svg+xml", layout={"object_fit": "scale-down"})
+        self.graph = Picture(
+            format="svg+xml",
+            tooltip=f"The graph beside the picture. {self.description}",
+            layout={"object_fit": "scale-down"},
+        )
         self._pictures = ipywidgets.HBox([self.picture], layout={"align_items": "flex-start"})
         self.view = ipywidgets.VBox([row, self._pictures, self.message])
         self._drawn: object = None
@@ -142,17 +161,17 @@ class Explorer:
         self._say("".join(notes))
         return picture
 
-    def _redraw(self, _change: object) -> None:
+    def _redraw(self) -> None:
         # ipywidgets would send the error to a log that nobody has open.
         try:
             self._paint()
             self.error = None
         except (Exception, KeyboardInterrupt) as error:
             self.error = error
-            stale = "\nThe picture is the last one that could be drawn."
-            self._say(
-                explain_error(error, self._draw) + stale, colour="var(--jp-error-color1, #c00)"
-            )
+            lines = [explain_error(error, self._draw), STALE]
+            if isinstance(error, KeyboardInterrupt):
+                lines.append(INTERRUPTED)
+            self._say("\n".join(lines), colour="var(--jp-error-color1, #c00)")
 
     def _say(self, text: str, colour: str = "inherit") -> None:
         text = self._printed.getvalue() + text
