@@ -28,6 +28,11 @@ bench: $(READY)
 outputs: $(READY)
 	$(PY) -m tools.refresh $(NOTEBOOKS)
 
+# Move .venv to the newest dependencies. To return to the lock file, delete .venv.
+.PHONY: newest
+newest: $(READY)
+	$(PY) -m pip install --disable-pip-version-check --upgrade --upgrade-strategy eager -e ".[dev]"
+
 $(READY): pyproject.toml requirements.lock
 	@$(PYTHON) tools/check_python.py
 	$(PYTHON) -m venv --clear .venv

@@ -1,3 +1,4 @@
+# What the course needs. To run the tests too: pip install -e ".[dev]"
 name: mlbook
 channels:
   - conda-forge
@@ -23,13 +24,6 @@ dependencies:
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  # For the tests
-  - distributed>=2025.1
-  - hypothesis>=6.130
-  - nbclient>=0.10
-  - nbval>=0.11
-  - py-xgboost-cpu>=3
-  - pytest>=8.3
   # mlbook itself, from this folder. conda has already provided all that it needs.
   - pip
   - pip:
