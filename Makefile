@@ -23,6 +23,7 @@ bench: $(READY)
 	$(PY) -m benchmarks.tree
 	$(PY) -m benchmarks.ensemble
 	$(PY) -m benchmarks.sliders
+	$(PY) -m benchmarks.waiting
 
 # Run the notebooks and store their outputs. Their cells are left as they are.
 outputs: $(READY)

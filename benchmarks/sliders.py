@@ -1,7 +1,10 @@
 """Key press to new picture in real JupyterLab. Run: python -m benchmarks.sliders [NOTEBOOK...]"""
 
-import statistics
 import sys
+from itertools import chain
+from statistics import median
+
+from playwright.sync_api import Locator
 
 from tools.lab import NOTEBOOKS, open_notebook, run_all
 
@@ -23,59 +26,110 @@ def baseline():
 baseline()
 """
 
-# Steps towards the farther end, so that every value is new. Returns the milliseconds of each.
-TIME_STEPS = """async handle => {
+# Returns the milliseconds of each move, or null for one that left the pictures as they were.
+TIME_MOVES = """async (handle, withEnds) => {
+    const slider = handle.closest('.noUi-target').noUiSlider;
+    const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
     const output = handle.closest('.jp-OutputArea-output');
     const pictures = () => [...output.querySelectorAll('img')];
-    const shown = () => pictures().map(image => image.src);
     const pause = ms => new Promise(resume => setTimeout(resume, ms));
-    const [low, now, high] = ['min', 'now', 'max'].map(k => +handle.getAttribute('aria-value' + k));
-    const [away, back] = now - low < high - now ? ['Right', 'Left'] : ['Left', 'Right'];
-    const press = side =>
-        handle.dispatchEvent(new KeyboardEvent('keydown', {key: 'Arrow' + side, bubbles: true}));
-    const times = [];
-    steps: while (times.length < 9) {
-        const before = shown(), start = performance.now();
-        press(away);
-        while (shown().length < before.length || shown().some(src => before.includes(src))) {
-            if (performance.now() - start > 2000) break steps;  // the end of the slider
-            await pause(2);
-        }
+    const until = async (condition, ms) => {
+        const deadline = performance.now() + ms;
+        while (!condition() && performance.now() < deadline) await pause(2);
+        return condition();
+    };
+    let request, answered;
+    const onSend = (_, {msg, direction}) => {
+        if (direction == 'send' && msg.content.data?.state?.value !== undefined)
+            request ??= msg.header.msg_id;
+    };
+    const onReply = (_, msg) => {
+        answered ||= msg.content.execution_state == 'idle' && msg.parent_header.msg_id == request;
+    };
+    const time = async move => {
+        const before = pictures().map(image => image.src), value = slider.get(true);
+        const changed = () => pictures().length >= before.length
+            && pictures().some(image => !before.includes(image.src));
+        request = answered = undefined;
+        const start = performance.now();
+        move();
+        if (slider.get(true) == value) return null;  // it was there already
+        if (!await until(() => answered, 60000)) throw Error('The kernel did not answer a move.');
+        if (!await until(changed, 200)) return null;
         await Promise.allSettled(pictures().map(image => image.decode()));
-        times.push(performance.now() - start);
-        await pause(150);
-    }
-    for (let n = 0; n <= times.length; n++) {  // put it back, for the explorer's other sliders
-        if (+handle.getAttribute('aria-valuenow') != now) press(back);
+        const taken = performance.now() - start;
         await pause(100);
+        return taken;
+    };
+    const press = side => time(() =>
+        handle.dispatchEvent(new KeyboardEvent('keydown', {key: 'Arrow' + side, bubbles: true})));
+    const jump = value => time(() => slider.set(value));
+
+    kernel.anyMessage.connect(onSend);
+    kernel.iopubMessage.connect(onReply);
+    const {min, max} = slider.options.range, start = slider.get(true);
+    const times = {steps: [], low: [], high: [], jumps: []};
+    // Towards the farther end, so that every value is new.
+    for (let n = 0; n < 7; n++)
+        times.steps.push(await press(start - min < max - start ? 'Right' : 'Left'));
+    const ends = [['low', min, 'Right', 'Left'], ['high', max, 'Left', 'Right']];
+    for (const [end, value, inwards, outwards] of withEnds ? ends : []) {
+        times.jumps.push(await jump(value));
+        for (const side of [inwards, outwards, inwards, outwards])
+            times[end].push(await press(side));
     }
-    await pause(500);
+    await jump(start);  // for the explorer's other sliders
+    kernel.anyMessage.disconnect(onSend);
+    kernel.iopubMessage.disconnect(onReply);
     return times;
 }"""
+
+HEADER = """
+| Explorer | Slider | First move, ms | Steps, ms | Costlier end, ms | Slowest move, ms \
+| baseline, ms | Ratio, steps | Ratio, end |
+|---|---|--:|--:|--:|--:|--:|--:|--:|"""
+
+Times = dict[str, list[float]]
+
+
+def time_slider(slider: Locator) -> tuple[str, str, Times]:
+    """The names of the explorer and the slider, and the times of the moves that drew something."""
+    slider.scroll_into_view_if_needed()
+    cell = slider.evaluate("e => e.closest('.jp-Cell').querySelector('.cm-content').innerText")
+    explorer = cell.rpartition("@explore")[2].partition("def ")[2].partition("(")[0]
+    moves = slider.locator(".noUi-handle").evaluate(TIME_MOVES, explorer != "baseline")
+    times = {kind: list(filter(None, taken)) for kind, taken in moves.items()}
+    return explorer, slider.locator("label").inner_text(), times
+
+
+def row(times: Times, baseline: float) -> str:
+    if not times["steps"]:
+        return "its steps changed no picture" + " |" * 6
+    first, *later = times["steps"]
+    step = median(later or [first])
+    # Where the last step changes no picture, the jumps to the ends have to stand in for it.
+    spare = times["jumps"] or [step]
+    cost, end = max((median(times[end] or spare), end) for end in ("low", "high"))
+    slowest = max(chain(*times.values()))
+    return (
+        f"{first:.0f} | {step:.0f} | {cost:.0f} ({end}) | {slowest:.0f} | {baseline:.0f}"
+        f" | {baseline / step:.1f}× | {baseline / cost:.1f}×"
+    )
 
 
 def time_sliders(notebook: str) -> None:
     with open_notebook(notebook) as page:
         run_all(page, extra_cell=BASELINE)
         page.wait_for_timeout(2000)
-        rows = []
-        for slider in page.locator(".widget-slider").all():
-            slider.scroll_into_view_if_needed()
-            cell = slider.evaluate(
-                "e => e.closest('.jp-Cell').querySelector('.cm-content').innerText"
-            )
-            explorer = cell.partition("def ")[2].partition("(")[0]
-            times = slider.locator(".noUi-handle").evaluate(TIME_STEPS)
-            rows.append((explorer, slider.locator("label").inner_text(), statistics.median(times)))
-    *ours, (last, _, baseline) = rows
+        *ours, (last, _, peer) = map(time_slider, page.locator(".widget-slider").all())
     if last != "baseline":
         raise SystemExit(f"{notebook} did not run to its end")
-    for explorer, label, step in ours:
-        name = f"{notebook[:2]} {explorer} | {label}"
-        print(f"| {name} | {step:.0f} | {baseline:.0f} | {baseline / step:.1f}× |", flush=True)
+    baseline = median(peer["steps"][1:])
+    for explorer, label, times in ours:
+        print(f"| {notebook[:2]} {explorer} | {label} | {row(times, baseline)} |", flush=True)
 
 
 if __name__ == "__main__":
-    print("\n| Explorer | Slider | mlbook, ms | baseline, ms | Ratio |\n|---|---|--:|--:|--:|")
+    print(HEADER)
     for name in sys.argv[1:] or sorted(path.name for path in NOTEBOOKS.glob("*.ipynb")):
         time_sliders(name)
