@@ -22,6 +22,9 @@ bench: $(READY)
 	$(PY) -m benchmarks.hmm
 	$(PY) -m benchmarks.tree
 	$(PY) -m benchmarks.ensemble
+	$(PY) -m benchmarks.neighbors
+	$(PY) -m benchmarks.linear_model
+	$(PY) -m benchmarks.naive_bayes
 	$(PY) -m benchmarks.sliders
 	$(PY) -m benchmarks.waiting
 

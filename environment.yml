@@ -24,6 +24,7 @@ dependencies:
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - traitlets>=5.14
   # mlbook itself, from this folder. conda has already provided all that it needs.
   - pip
   - pip:

@@ -8,7 +8,7 @@ from sklearn import datasets
 from sklearn import ensemble as peer
 from sklearn.model_selection import train_test_split
 
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import fit_and_predict, print_header
 from mlbook import ensemble
 
 FOREST, BOOSTED = "RandomForestClassifier", "GradientBoostingClassifier"
@@ -45,8 +45,7 @@ def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> Non
     # The two draw different samples, so they can agree only as two seeds would.
     if abs(ours.score(X_new, y_new) - theirs.score(X_new, y_new)) > 0.025:
         raise SystemExit(f"{case}: the answers differ")
-    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
-    compare(case, "predict", lambda: ours.predict(X_new), lambda: theirs.predict(X_new))
+    fit_and_predict(case, ours, theirs, X, y, X_new)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn import naive_bayes as peer
 
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import fit_and_predict, print_header
 from mlbook import naive_bayes
 
 
@@ -41,8 +41,7 @@ def run(case: str, name: str, X: Any, y: Any) -> None:
     ours, theirs = (getattr(module, name)().fit(X, y) for module in (naive_bayes, peer))
     if not np.allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-6):
         raise SystemExit(f"{case}: the answers differ")
-    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
-    compare(case, "predict", lambda: ours.predict(X), lambda: theirs.predict(X))
+    fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from sklearn import datasets
 from sklearn import svm as peer
 from sklearn.preprocessing import scale
 
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import fit_and_predict, print_header
 from mlbook import svm
 
 PAIRS = {"decision_function_shape": "ovo"}  # scores that a near-tie in a vote cannot upset
@@ -55,8 +55,7 @@ def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> Non
     close = np.abs(getattr(ours, method)(X) - getattr(theirs, method)(X)) < 0.05
     if close.mean() < 0.999:
         raise SystemExit(f"{case}: the answers differ")
-    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
-    compare(case, "predict", lambda: ours.predict(X), lambda: theirs.predict(X))
+    fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":

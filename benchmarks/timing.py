@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from typing import Any
 
 SECONDS_PER_ROW = 1.0
 
@@ -21,6 +22,11 @@ def compare(case: str, call: str, ours: Callable[[], object], peer: Callable[[],
         f"| {case} | {call} | {_rounded(mine)} | {_rounded(theirs)} | {theirs / mine:.1f}× |",
         flush=True,
     )
+
+
+def fit_and_predict(case: str, ours: Any, peer: Any, X: Any, y: Any, X_new: Any) -> None:
+    compare(case, "fit", lambda: ours.fit(X, y), lambda: peer.fit(X, y))
+    compare(case, "predict", lambda: ours.predict(X_new), lambda: peer.predict(X_new))
 
 
 def print_header(peer: str) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn import datasets
 from sklearn import tree as peer
 
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import fit_and_predict, print_header
 from mlbook import tree
 
 CLASSES, NUMBERS = "DecisionTreeClassifier", "DecisionTreeRegressor"
@@ -35,8 +35,7 @@ def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> Non
     alike = np.isclose(ours.get_n_leaves(), theirs.get_n_leaves(), rtol=0.1)
     if not (alike and np.allclose(ours.predict(X), theirs.predict(X), atol=1e-3)):
         raise SystemExit(f"{case}: the answers differ")
-    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
-    compare(case, "predict", lambda: ours.predict(X), lambda: theirs.predict(X))
+    fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":

@@ -80,12 +80,16 @@ def check_features(
 ) -> Table:
     """X as float64, with its columns noted when fitting and held against the note afterwards."""
     values = X.to_numpy() if hasattr(X, "isna") and allow_nan else unwrap(X, "X")
-    if is_plain(values, 2, "fiub"):
+    plain_sparse = sparse and getattr(X, "format", None) == "csr" and issparse(X) and X.ndim == 2
+    plain_sparse = plain_sparse and is_plain(X.data, 1, "fiub")
+    if plain_sparse or is_plain(values, 2, "fiub"):
         unnamed = values is X and not hasattr(estimator, "feature_names_in_")
         if unnamed and fitting:
             estimator.n_features_in_ = X.shape[1]
         elif not unnamed or X.shape[1] != estimator.n_features_in_:
             validate_data(estimator, X, reset=fitting, skip_check_array=True)
+        if plain_sparse:
+            return X.astype(np.float64, copy=False)
         return np.ascontiguousarray(values, dtype=np.float64)
     if hasattr(X, "columns") and hasattr(X, "isna"):
         refuse_dates(X)

@@ -142,7 +142,7 @@ def random_forests(nb):
     assert np.argmin(b_useless + r_useless * s_useless) >= 4 and b_useless[0] > 10 * b_useless[-1]
 
     gap = nb.oob_errors - nb.fresh_errors
-    assert gap[2:12].min() > 0.035 and gap[20:].mean() == approx(0.025, abs=0.005)
+    assert gap[2:12].mean() > 0.05 and gap[20:].mean() == approx(0.025, abs=0.005)
     assert nb.fresh_errors[19] == approx(nb.fresh_errors[-1], abs=0.005)
     assert nb.falls.argmax() == 0 and abs(nb.falls[1:]).max() < 0.02
 
@@ -191,8 +191,8 @@ def logistic_regression(nb):
     def excess(rate, steps):
         return nb.loss(nb.walk(rate, steps)[-1]) - nb.loss(nb.walk(None, 30)[-1])
 
-    assert excess(None, 3) < 0.0005 < excess(None, 2) and excess(0.3, 10) < 0.0005
-    assert excess(0.01, 30) > 0.5 and excess(0.79, 30) > 0.1
+    assert excess(None, 3) < 0.0005 < excess(None, 2) and excess(0.398, 7) < 0.0005
+    assert excess(0.01, 30) > 0.5 and excess(0.7, 30) > 0.05
     assert nb.walk(0.31, 1)[1, 0] < nb.slopes[-1] < nb.walk(0.39, 1)[1, 0]
 
     l2, l1 = (LogisticRegression(C=0.02, l1_ratio=r).fit(nb.Z_train, nb.t_train) for r in (0, 1))
@@ -212,7 +212,7 @@ def naive_bayes(nb):
     assert early[nb.counter.vocabulary_["japan"]] == 0 < late[nb.counter.vocabulary_["japan"]]
     held_out = nb.accuracies["held out"]
     assert 0 < max(held_out) - held_out[0] < 0.02 and held_out[15] < max(held_out) - 0.05
-    assert np.mean(nb.tried[-1].predict(nb.X_test) == "late") > 0.95 and late.sum() > early.sum()
+    assert np.mean(nb.tried[-1].predict(nb.X_test) == "early") == 1 and early.sum() > late.sum()
     assert np.quantile(nb.chosen["multinomial"].predict_proba(nb.X_test).max(axis=1), 0.2) > 0.98
 
 

@@ -66,3 +66,15 @@ def test_what_cannot_be_drawn_is_named():
         plots.points(ax, np.ones((4, 3)), [0, 0, 1, 1])
     with pytest.raises(ValueError, match="two classes"):
         plots.margin(ax, SVC().fit(X, np.arange(60) % 3), X, np.arange(60) % 3)
+
+
+def test_a_confusion_matrix_of_many_classes_shows_the_most_confused_as_typed():
+    names = np.array([f"$a_$ R&D {k:02}" for k in range(15)])
+    t, predicted = names.repeat(2), names.repeat(2)
+    predicted[-1] = names[-2]
+    figure, ax = new_figure(1)
+    plots.confusion(ax, t, predicted)
+    figure.canvas.draw()
+    assert ax.get_yticklabels()[-1].get_text() == r"\$a_\$ R&D 14 (12)"
+    assert [text.get_text() for text in ax.texts][-2:] == ["1", "1"]
+    assert "12 most confused of 15" in ax.get_xlabel()

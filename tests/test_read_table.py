@@ -83,7 +83,7 @@ def test_other_forms_give_the_clean_table(read, form):
 @pytest.mark.parametrize(
     ("content", "message", "cure"),
     [
-        (CLEAN.encode("utf-16"), "not utf-8-sig text.*encoding=", {"encoding": "utf-16"}),
+        (CLEAN.encode("utf-16"), "not UTF-8 text.*encoding=", {"encoding": "utf-16"}),
         (CLEAN.encode("utf-16-le"), "NUL.*encoding=", {"encoding": "utf-16-le"}),
         (CLEAN.replace(",", "~"), "sep=", {"sep": "~"}),
         (CLEAN + "Total,38.6,12000\n", r"'Total'.*skip_rows=\[5\]", {"skip_rows": [5]}),
@@ -231,3 +231,13 @@ def test_size_limits(read, tmp_path, monkeypatch):
         archive.writestr("sheet.xml", " " * 2_000_000)
     with pytest.raises(ValueError, match="2 MB of data"):
         read_table(tmp_path / "big.xlsx")
+
+
+def test_a_word_read_as_a_gap_can_be_kept_and_a_date_is_no_amount(tmp_path):
+    path = tmp_path / "sales.csv"
+    path.write_text("region;day\nNA;01.01.2023\nEU;02.01.2023\n")
+    assert read_table(path).attrs["notes"] == [
+        "In 'region', 'NA' was read as a gap.",
+        "If it is a value, pass read_table categories=['region'].",
+    ]
+    assert list(read_table(path, categories=["region"])["region"]) == ["NA", "EU"]

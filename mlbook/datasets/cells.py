@@ -61,7 +61,9 @@ def text_rows(path: Path, encoding: str, sep: str | None) -> tuple[Rows, str]:
     try:
         text = tidy(path.read_text(encoding=encoding))
     except UnicodeError:
-        raise ValueError(f"{path.name} is not {encoding} text. {advice}") from None
+        raise ValueError(
+            f"{path.name} is not {encoding.removesuffix('-sig').upper()} text. {advice}"
+        ) from None
     if "\0" in text:
         raise ValueError(f"{path.name} holds NUL characters, which text does not. {advice}")
     if not text.strip():

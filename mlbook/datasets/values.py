@@ -45,6 +45,10 @@ def is_number(cell: Cell) -> bool:
     return to_number(cell, ".") is not None or to_number(cell, ",") is not None
 
 
+def _is_amount(text: str) -> bool:
+    return bool(UNIT.fullmatch(_plain(text))) and not re.fullmatch(r"\d+([-./])\d+\1\d+", text)
+
+
 def _code(numbers: Collection[Cell]) -> str | None:
     """A cell that shows these to be codes: padded with zeros, or longer than a float can hold."""
     texts = [str(number) for number in numbers]
@@ -72,6 +76,8 @@ class Column:
             self._find_numbers()
         if marks := sorted(map(str, self.gaps - {""})):
             self.notes.append(f"In {self.name!r}, {', '.join(map(repr, marks))} was read as a gap.")
+            if not self.numbers and not categories and any(map(str.isalpha, marks)):
+                self.notes.append(f"If it is a value, pass read_table categories=[{self.name!r}].")
         if not self.numbers and cells[self.cells != ""].nunique() > len({*self.distinct} - {""}):
             self.notes.append(f"In {self.name!r}, values that differ in outer spaces were merged.")
 
@@ -98,7 +104,7 @@ class Column:
                 f"skip_rows=[{(self.cells == words[0]).idxmax()}] to drop the row, or "
                 f"categories=[{self.name!r}] if these numbers are only labels."
             )
-        elif amounts := [cell for cell in filled if UNIT.fullmatch(_plain(str(cell)))]:
+        elif amounts := [cell for cell in filled if _is_amount(str(cell))]:
             self.notes.append(f"{self.name!r} was read as text, though it holds {amounts[0]!r}.")
 
     def _without_unit(self, filled: list[Cell]) -> dict[Cell, Cell]:

@@ -53,22 +53,22 @@ word_shares = Function(
 )
 
 
-def _posterior(log_joint: Floats) -> Floats:
-    powers = np.exp(log_joint - log_joint.max())
+def _posterior(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max())
     return powers / powers.sum()
 
 
 safe_posterior = Function(
     answer=_posterior,
     cases=lambda: [
-        {"log_joint": np.array(logs)}
+        {"scores": np.array(logs)}
         for logs in ([-1.0, -2.0], [-1000.0, -1001.0, -1003.0], [-3000.0, -900.0])
     ],
     mistakes={lambda logs: logs / logs.sum(): "These are logarithms: undo that before dividing."},
     usual_mistake="exp(−1000) is 0 to a computer, and 0 / 0 is NaN. Subtract the largest first.",
     hints=[
         "Multiplying the top and bottom of (1) by one number changes nothing.",
-        "Subtract `log_joint.max()`.",
+        "Subtract `scores.max()`.",
     ],
     worked="After the shift, the largest term is $e^0 = 1$, so the sum can be neither zero nor "
     "infinite.",

@@ -131,6 +131,8 @@ class ByHand(Exercise):
             return _right()
         causes = (why for value, why in self.mistakes.items() if _agree(answer, value, 0.005))
         pointer = _wrong_form(answer, self.answer) or next(causes, self._guess)
+        if _agree(answer, 100 * np.asarray(self.answer), 0.5):
+            pointer = "Give a share, such as 0.25, and not a percentage."
         return _wrong({"given": self.given, "expected": self.answer, "you gave": answer}, pointer)
 
 
@@ -139,7 +141,7 @@ class Function(Exercise):
     """A function that must behave as `answer` does on each of several inputs."""
 
     cases: Callable[[], Sequence[Mapping[str, Any]]]  # the arguments by name, in order
-    mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
+    mistakes: Mapping[Any, str] = field(default_factory=dict)  # a wrong function, and its cause
     # Where many results are right: what to compute from a result, and then compare.
     observe: Callable[[Any], Any] = lambda result: result
     observed: str = ""
@@ -216,5 +218,5 @@ class Challenge(Exercise):
         if training - score > 0.15:
             pointer = f"It scores {training:.3f} on its own training rows, so it overfits."
         elif score > self.goal - 0.05:
-            pointer = "That is close. Try other settings, or search for them with GridSearchCV."
+            pointer = f"That is close. Try other settings, perhaps with GridSearchCV. {self._guess}"
         return _wrong({**facts, "you got": f"{score:.3f}"}, pointer)

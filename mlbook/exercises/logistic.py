@@ -72,11 +72,14 @@ def _precision_and_recall(t: Indices, y: Floats, threshold: float) -> tuple[floa
 two_rates = Function(
     answer=_precision_and_recall,
     cases=lambda: [
-        {"t": np.array([0, 0, 1, 0, 1, 1, 0, 1]), "y": np.arange(1, 9) / 9, "threshold": threshold}
+        {"t": np.array([0, 0, 1, 0, 1, 1, 0, 1]), "y": np.arange(1, 9) / 10, "threshold": threshold}
         for threshold in (0.2, 0.5, 0.7)
     ],
     mistakes={
         lambda *case: _precision_and_recall(*case)[::-1]: "The two are swapped.",
+        lambda t, y, s: _precision_and_recall(
+            t, y, s - 0.01
+        ): "A row at the threshold is not above it.",
         lambda t, y, _: _precision_and_recall(t, y, 0.5): "Use the threshold that is given.",
     },
     usual_mistake="Both have the same top: the rows that are called 1 and are 1.",
@@ -111,8 +114,9 @@ moons = Challenge(
     given="400 points on two moons",
     data=lambda: make_moons(400, noise=0.2, random_state=0),
     family=(LogisticRegression, library.LogisticRegression),
-    goal=0.94,
-    usual_mistake="The boundary must bend twice, and no setting of C can bend a straight line.",
+    goal=0.915,
+    usual_mistake="The boundary must bend twice: a line cannot bend, and squares bend it only "
+    "once.",
     hints=[
         "Give the model new features, in a pipeline.",
         "A parabola bends once, and a cubic twice.",

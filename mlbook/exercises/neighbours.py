@@ -56,7 +56,7 @@ def _queries() -> list[dict[str, Any]]:
             *[(9, 2, [0, 1], 3)] * 4,
             *[(14, 3, [0, 1, 2], 5)] * 6,
         ]
-    ]
+    ] + [{"X": np.array([[3.0, 3], [0, 5]]), "t": np.array([0, 1]), "x": np.zeros(2), "k": 1}]
 
 
 def _predict(X: Floats, t: Indices, x: Floats, k: int) -> int:
@@ -69,12 +69,16 @@ whole_method = Function(
     answer=_predict,
     cases=_queries,
     mistakes={
+        lambda X, t, x, k: np.bincount(t[np.argsort(abs(X - x).sum(axis=1))[:k]]).argmax(): (
+            "Manhattan distance would give that. Square the differences, and sum along axis 1."
+        ),
         lambda X, t, x, k: _predict(
             X, t, x, 1
         ): "That is the class of the one nearest row. Let k of "
         "them vote, and check that you took the smallest distances.",
     },
-    usual_mistake="Take the k smallest distances, and then the commonest class, not the mean one.",
+    usual_mistake="Take the k smallest distances, then the commonest class; of tied ones, the "
+    "lowest.",
     hints=[
         "`X - x` subtracts the query from every row, and `np.argsort` lists rows from nearest to "
         "farthest.",

@@ -8,7 +8,7 @@ from sklearn import linear_model as library
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, scale
 
 from mlbook import datasets
 from mlbook.arrays import Floats
@@ -63,6 +63,15 @@ no_leak = Function(
     answer=_prepared,
     cases=_tables,
     mistakes={
+        lambda train, test: _prepared(
+            train, np.where(np.isnan(test), np.nanmedian(test, 0), test)
+        ): ("Fill the test gaps with the median of the training rows."),
+        lambda train, test: scale(
+            _prepared(train, test)
+        ): "Use the training rows' mean and spread.",
+        lambda train, test: _prepared(train, test) * np.sqrt(1 - 1 / len(train)): (
+            "StandardScaler divides by N, not by N − 1."
+        ),
         lambda _, test: _prepared(test, test): "That learns from the test rows.",
         lambda train, test: _prepared(np.vstack([train, test]), test): "That learns from both "
         "tables together, which is a leak.",
@@ -99,8 +108,7 @@ penguin_sex = Challenge(
     data=_birds,
     family=(LogisticRegression, library.LogisticRegression),
     goal=0.89,
-    usual_mistake="Fill the gaps, scale the numbers and one-hot encode the words, all in the "
-    "pipeline.",
+    usual_mistake="Fill the gaps, scale the numbers, and keep the words, one-hot encoded.",
     hints=[
         "The model cannot take words or gaps, so it needs a pipeline.",
         "`study.preprocessing(numbers, categories)` takes two lists of column names.",

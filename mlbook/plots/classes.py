@@ -107,7 +107,7 @@ class Surface:
 
 def grid_over(X: Table) -> Floats:
     """The points that `regions` and `probability` shade, if the axes are left to fit themselves."""
-    across, up = (np.linspace(*ends, FINE_GRID) for ends in extent(np.asarray(X, dtype=float)))
+    across, up = (np.linspace(a, b, FINE_GRID) for a, b in extent(np.asarray(X, dtype=float)))
     return like(X, grid_rows(across, up))
 
 
@@ -139,7 +139,7 @@ def weighted_points(ax: Axes, X: Table, t: Any, weights: Floats) -> None:
     for k, label in enumerate(np.unique(t)):
         look: dict[str, Any] = {"marker": class_marker(k), "edgecolor": "white", "linewidth": 0.4}
         areas = 24 * weights[t == label] / weights.mean()
-        ax.scatter(*X[t == label].T, areas, color=class_colour(k), zorder=3, **look)
+        ax.scatter(*X[t == label].T, s=areas, color=class_colour(k), zorder=3, **look)
 
 
 def like(X: Table, rows: Floats) -> Table:

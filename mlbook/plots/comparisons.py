@@ -38,7 +38,13 @@ def time_against_accuracy(ax: Axes, seconds: pd.DataFrame, scores: pd.DataFrame)
     """Each model's mean accuracy, against its median time to tune, fit and predict one fold."""
     for k, name in enumerate(scores):
         look: dict[str, Any] = {"color": class_colour(k), "markersize": 9, "label": as_text(name)}
-        ax.plot(1000 * seconds[name].median(), scores[name].mean(), class_marker(k), **look)
+        hollow: dict[str, Any] = {
+            "fillstyle": "none",
+            "markeredgewidth": 2,
+        }  # none can hide another
+        ax.plot(
+            1000 * seconds[name].median(), scores[name].mean(), class_marker(k), **look, **hollow
+        )
     ax.set(xscale="log", xlabel="milliseconds for a fold", ylabel="held-out accuracy")
     quickest, slowest = np.log10(1000 * seconds[scores.columns].median().agg(["min", "max"]))
     ax.set_xlim(10 ** np.floor(quickest - 0.1), 10 ** np.ceil(slowest + 0.1))
@@ -53,9 +59,11 @@ def confusion(ax: Axes, t: Any, predicted: Any) -> None:
     mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
     ticks = [_shortened(str(name)) for name in names[shown]]
-    heatmap(ax, counts[np.ix_(shown, shown)], ticks, ticks, digits=0, floor=0, zeros=False)
-    if sum(map(len, ticks)) > 32:
-        ax.tick_params(axis="x", labelrotation=90)
+    across: list[Any] = ticks
+    if sum(map(len, ticks)) > 32:  # too long to stand side by side
+        across = list(range(1, len(ticks) + 1))
+        ticks = [f"{tick} ({number})" for tick, number in zip(ticks, across, strict=True)]
+    heatmap(ax, counts[np.ix_(shown, shown)], ticks, across, digits=0, floor=0, zeros=False)
     which = f" (the {len(shown)} most confused of {len(names)})" if len(shown) < len(names) else ""
     ax.set(xlabel="predicted" + which, ylabel="true class")
 

@@ -36,7 +36,7 @@ def bells(ax: Axes, means: Floats, variances: Floats) -> None:
     look: dict[str, Any] = {"linestyle": "--", "linewidth": 1.6, "zorder": 4}
     for k, (mean, variance) in enumerate(zip(means, variances, strict=True)):
         ax.plot(*(mean + 2 * np.sqrt(variance) * circle).T, color=class_colour(k), **look)
-    ax.plot([], [], color=INK, label="the model's class", **look)
+    ax.plot([], [], color=INK, label="fitted bell curve", **look)
 
 
 def telling_words(ax: Axes, words: Sequence[str], weights: Floats, classes: Sequence[str]) -> None:
@@ -49,4 +49,4 @@ def telling_words(ax: Axes, words: Sequence[str], weights: Floats, classes: Sequ
         look: dict[str, Any] = {"linewidth": 8, "solid_capstyle": "butt", "color": class_colour(k)}
         ax.plot(ends.ravel(), places.repeat(3), label=f"for {as_text(classes[k])}", **look)
         for place, d in zip(places, chosen, strict=True):
-            ax.text(0.3 - 0.6 * k, place, as_text(words[d]), ha=side, va="center")
+            ax.text(0.3 - 0.6 * k, float(place), as_text(words[d]), ha=side, va="center")

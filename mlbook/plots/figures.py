@@ -18,7 +18,7 @@ from mlbook.plots.style import STYLE
 PIXELS_PER_INCH = 96  # on the page
 SHARPNESS = 1.5  # pixels drawn for each pixel on the page
 
-# JupyterLab runs widget callbacks in a thread of their own, and matplotlib's state is global.
+# A kernel can run code in several threads, and matplotlib's settings are global.
 _drawing = threading.RLock()
 
 

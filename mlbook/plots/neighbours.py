@@ -13,15 +13,16 @@ from mlbook.plots.classes import plane, rings
 from mlbook.plots.style import AMBER, BLUE, GREY, INK, tint
 
 
-def neighbourhood(ax: Axes, x: Any, neighbours: Floats, p: float = 2) -> None:
+def neighbourhood(ax: Axes, x: Any, neighbours: Floats, p: float = 2, size: float = 10) -> None:
     """The query x, its neighbours, and the curve of points as far away as the last of them."""
     angles = np.linspace(0, 2 * np.pi, 721)
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     radius = np.linalg.norm(neighbours[-1] - x, p)
     curve = x + radius * directions / np.linalg.norm(directions, p, axis=1, keepdims=True)
     ax.add_artist(Line2D(curve[:, 0], curve[:, 1], color=INK, linewidth=1.1, zorder=4))
-    ax.plot(*x, "*", color=INK, markersize=11, zorder=5, label="query")
-    rings(ax, neighbours, "neighbour")
+    ax.plot([], [], color=INK, linewidth=1.1, label="as far as the last neighbour")
+    ax.plot(*x, "*", color=INK, markersize=size, zorder=5, label="query")
+    rings(ax, neighbours, "neighbour", size)
     ax.set_aspect("equal")
 
 
@@ -40,8 +41,13 @@ def kd_search(ax: Axes, tree: KDTree, x: Any, k: int = 1) -> None:
     corners = np.stack([ends[:, [0, 1, 1, 0], 0], ends[:, [0, 0, 1, 1], 1]], axis=2)
     opened, skipped = tint(AMBER, 0.6), tint(GREY, 0.16)
     colours = [opened if leaf in trace.leaves else skipped for leaf in leaves]
+    few = len(tree.data) < 20
     ax.add_collection(PolyCollection(list(corners), facecolors=colours, zorder=0), autolim=False)
+    if few:  # a halo shows which box a point on a cut is in, and the box of a single point
+        for leaf, colour in zip(leaves, colours, strict=True):
+            inside = nodes.points[nodes.start[leaf] : nodes.stop[leaf]]
+            ax.plot(*inside.T, "s", color=colour, markersize=16, zorder=0)
     for label, colour in (("opened", opened), ("skipped", skipped)):
         ax.plot([], [], "s", markersize=10, color=colour, label=label)
-    ax.plot(*tree.data.T, "o", color=BLUE, markersize=6 if len(tree.data) < 20 else 2.5)
-    neighbourhood(ax, np.asarray(x, dtype=float), tree.data[trace.rows], tree.p)
+    ax.plot(*tree.data.T, "o", color=BLUE, markersize=6 if few else 2.5)
+    neighbourhood(ax, np.asarray(x, dtype=float), tree.data[trace.rows], tree.p, 11 if few else 6)

@@ -29,7 +29,8 @@ def _counts_rows(values: pd.Series) -> bool:
     """Whether whole numbers are nearly consecutive, or ordered and close, with none repeated."""
     ordered = values.is_monotonic_increasing or values.is_monotonic_decreasing
     span = float(values.max()) - float(values.min())
-    return values.is_unique and span < (10 if ordered else 1.1) * len(values)
+    # In a few rows, a measurement can easily run 1, 2, 3 as well.
+    return len(values) >= 30 and values.is_unique and span < (10 if ordered else 1.1) * len(values)
 
 
 def kind_of(column: pd.Series) -> str:

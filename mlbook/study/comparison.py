@@ -44,6 +44,17 @@ class Comparison:
         # Rounding first leaves ties in the order of the line-up, whatever the last bits are.
         return summary.round(3).sort_values("accuracy", ascending=False, kind="stable")
 
+    def leads(self, model: str) -> pd.DataFrame:
+        """Against each rival: the rows that only `model` gets right, and those only it misses."""
+        check_names("leads", [model], self.candidates, "model")
+        right = self.predictions.eq(self.t, axis=0)
+        ours, rivals = right[model], right.drop(columns=model)
+        won, lost = (~rivals[ours]).sum(), rivals[~ours].sum()
+        is_clear = won - lost > 2 * (won + lost) ** 0.5
+        return pd.DataFrame({"won": won, "lost": lost, "clear lead": is_clear}).rename_axis(
+            f"{model} against"
+        )
+
     def refit(self, model: str | None = None) -> Pipeline:
         """One model, by default the best, tuned and fitted on every row. It takes a raw table."""
         model = self.table().index[0] if model is None else model

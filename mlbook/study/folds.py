@@ -137,6 +137,9 @@ def compare(
         for name in trials
         for said in dict.fromkeys(said for trial in trials[name] for said in trial.warnings)
     ]
+    means = by_fold("score").mean()
+    if len(means) > 1 and means.drop(BASELINE).max() <= means[BASELINE]:
+        skipped.append("No model is more accurate than always naming the commonest class.")
     return Comparison(
         data=data,
         notes=[*data.notes, *skipped, *failures.values(), *warned],

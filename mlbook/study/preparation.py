@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlbook.study.columns import kind_of
+from mlbook.study.columns import ID_NAME, kind_of
 from mlbook.study.encoding import MAX_CATEGORIES, features, with_gaps
 from mlbook.study.names import check_names, counted, some
-from mlbook.study.suspicions import suspicions
+from mlbook.study.suspicions import duplicates, suspicions
 from mlbook.study.target import check_target
 
 MAX_ROWS = 200_000
@@ -82,6 +82,8 @@ def _account(X: pd.DataFrame, t: pd.Series, kinds: dict[str, str], lost: pd.Inde
     for kind, heading in HEADINGS.items():
         if names := _of_kind(kinds, kind):
             notes.append(f"{heading}: {some(names, MAX_COLUMNS)}.")
+    if counters := [name for name in _of_kind(kinds, "identifier") if not ID_NAME.search(name)]:
+        notes.append(f"If {counters[0]!r} is no identifier, name it in numbers= or categories=.")
     if gaps := [f"{name!r} ({n:,})" for name, n in X.isna().sum().items() if n]:
         notes.append(f"Gaps, filled inside each fold: {', '.join(gaps)}.")
     return notes
@@ -134,4 +136,8 @@ def prepare(
             f"{MAX_CELLS:,} cells. Pass ignore=, or take fewer rows with table.sample."
         )
     notes += suspicions(X, t, data.categories)
+    told_apart = any(
+        kinds.get(str(name)) == "identifier" and column.is_unique for name, column in table.items()
+    )
+    notes += [] if told_apart else duplicates(X, t)
     return data

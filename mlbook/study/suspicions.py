@@ -1,5 +1,7 @@
 """Things in a table that can make a comparison flatter or mislead. They only give notes."""
 
+import math
+
 import pandas as pd
 
 from mlbook.study.columns import ID_NAME
@@ -37,14 +39,30 @@ def suspicions(X: pd.DataFrame, t: pd.Series, categories: list[str]) -> list[str
                 )
         if groups := lookalikes(distinct):
             notes.append(f"In {name!r}, {some(groups[0])} look alike but count as different.")
-    if copies := int(X.assign(**{str(t.name): t.to_numpy()}).duplicated().sum()):
+    shares = t.value_counts(normalize=True)
+    if shares.min() < shares.max() / 5:
         notes.append(
-            f"Duplicates: {counted(copies, 'row')} with the same features and class as an earlier "
-            "one, all kept. If they are copies, drop them, or models are tested on rows they saw."
+            f"The class {some(shares.index[-1:])} is rare, so accuracy hardly depends on it. "
+            "If it matters, go by the balanced accuracy."
         )
     return notes + [
         f"{name!r} alone gives the target away. If it would not be known when predicting, "
         f"pass ignore=[{name!r}]."
         for name, column in X.items()
         if gives_away(column, t)
+    ]
+
+
+def duplicates(X: pd.DataFrame, t: pd.Series) -> list[str]:
+    """A note on repeated rows, unless there are so few possible rows that luck explains them."""
+    copies = int(X.assign(**{str(t.name): t.to_numpy()}).duplicated().sum())
+    # The chance that two rows agree, were their columns independent.
+    chance = math.prod(
+        (column.value_counts(normalize=True, dropna=False) ** 2).sum() for _, column in X.items()
+    )
+    if copies <= 3 * chance * len(X) ** 2 / 2:  # three times the pairs that luck would give
+        return []
+    return [
+        f"Duplicates: {counted(copies, 'row')} with the same features and class as an earlier "
+        "one, all kept. If they are copies, drop them, or models are tested on rows they saw."
     ]

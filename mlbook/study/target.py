@@ -35,11 +35,12 @@ def check_target(column: pd.Series, *, declared: bool) -> pd.Series:
     t = column.astype(np.int64) if whole else as_words(column)
     if groups := lookalikes(t.unique()):
         counts = t.value_counts()
-        usual, *others = sorted(groups[0], key=lambda label: -counts[label])
+        ranked = [sorted(group, key=lambda label: -counts[label]) for group in groups]
+        mended = {other: usual for usual, *others in ranked for other in others}
         raise ValueError(
             f"The target {name!r} has labels that differ only in case, spacing or a full stop: "
-            f"{some([usual, *others])}. Mend the file, or merge them: table[{name!r}] = "
-            f"table[{name!r}].replace({dict.fromkeys(others, usual)}). If they are different "
+            f"{some(ranked[0])}. Mend the file, or merge them: table[{name!r}] = "
+            f"table[{name!r}].replace({mended}). If they are different "
             "classes, rename one."
         )
     return t

@@ -144,3 +144,25 @@ def test_one_hot_width_is_bounded(table):
     assert preprocessing(data.numbers, data.categories).fit_transform(data.X).shape == (N, 21)
     assert data.width == 21
     assert "'town' has 30 categories" in data.notes[-1]
+
+
+def test_a_short_run_of_whole_numbers_is_a_measurement():
+    short = pd.DataFrame({"hours": range(1, 21), "t": [0, 1] * 10})
+    assert prepare(short, "t").numbers == ["hours"]
+    long = pd.DataFrame({"hours": range(60), "x": np.arange(60) / 7, "t": [0, 1] * 30})
+    assert "If 'hours' is no identifier" in str(prepare(long, "t"))
+
+
+def test_repeats_that_luck_or_an_identifier_explains_are_not_called_duplicates():
+    rng = np.random.default_rng(0)
+    words = pd.DataFrame(rng.choice(["p", "q", "r"], (90, 3)), columns=["a", "b", "t"])
+    assert "Duplicates" not in str(prepare(words, "t"))
+    twice = pd.concat([words.assign(x=rng.random(90))] * 2, ignore_index=True)
+    assert "Duplicates: 90 rows" in str(prepare(twice, "t"))
+    assert "Duplicates" not in str(prepare(twice.assign(id=range(180)), "t"))
+
+
+def test_every_lookalike_label_is_mended_at_once():
+    table = pd.DataFrame({"x": np.arange(12) / 7, "t": ["yes", "yes", "Yes", "no", "no", "NO"] * 2})
+    with pytest.raises(ValueError, match=r"\{'Yes': 'yes', 'NO': 'no'\}"):
+        prepare(table, "t")
