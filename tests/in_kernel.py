@@ -1,10 +1,12 @@
 """What test_chapters.py runs in a notebook's own kernel, after the notebook's last cell."""
 
 import io
+import sys
 from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
+from numba.extending import is_jitted
 from PIL import Image
 
 from mlbook.widgets import open_explorers
@@ -41,8 +43,17 @@ def drive(explorer):
     assert move(explorer, start) == first, f"{explorer.name} no longer shows what it first did"
 
 
+def compiled():
+    """The compiled functions in use so far, whether they were compiled or came from the cache."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("mlbook.")]
+    values = [value for module in modules for value in vars(module).values()]
+    return {(f.__name__, kinds) for f in values if is_jitted(f) for kinds in f.signatures}
+
+
 def check(chapter, names, expected_explorers):
     assert len(open_explorers()) == expected_explorers > 0
+    before = compiled()
     for explorer in open_explorers():
         drive(explorer)
+    assert compiled() == before, f"a move had to wait for {compiled() - before}"
     getattr(claims, chapter)(SimpleNamespace(**names))

@@ -28,6 +28,8 @@ def test_every_control_works_at_both_ends_and_the_prose_holds(path):
     notebook.cells.append(nbformat.v4.new_code_cell(source))
     NotebookClient(notebook, timeout=600, store_widget_state=False).execute(cwd=path.parent)
     assert notebook.cells[-1].outputs[0].text.startswith("checked")
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]  # warnings
 
 
 @each_chapter

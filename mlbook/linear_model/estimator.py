@@ -20,6 +20,7 @@ from mlbook.linear_model.softmax import softmax
 from mlbook.validation import (
     check_choice,
     check_features,
+    check_flag,
     check_integer,
     check_labels,
     check_number,
@@ -78,8 +79,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             raise ValueError(f"l1_ratio must be at most 1; got {self.l1_ratio}.")
         check_number("tol", self.tol, at_least=0)
         check_integer("max_iter", self.max_iter, at_least=1)
-        if not isinstance(self.fit_intercept, bool | np.bool_):
-            raise ValueError(f"fit_intercept must be True or False; got {self.fit_intercept!r}.")
+        check_flag("fit_intercept", self.fit_intercept)
         if not isinstance(self.class_weight, dict | None):
             check_choice("class_weight, unless a dict,", self.class_weight, ["balanced"])
 

@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.naive_bayes.bayes import NaiveBayes, check_prior, log
 from mlbook.naive_bayes.counting import feature_counts, summed
-from mlbook.validation import check_number
+from mlbook.validation import check_flag, check_number
 
 FEW = 3  # classes, up to which SciPy multiplies faster by one at a time
 
@@ -85,8 +85,7 @@ class _Discrete(NaiveBayes):
 
     def _count(self, X: Table, t: Indices, weight: Floats, class_count: Floats) -> Floats:
         check_number("alpha", self.alpha, at_least=0)
-        if not isinstance(self.fit_prior, bool | np.bool_):
-            raise ValueError(f"fit_prior must be True or False; got {self.fit_prior!r}.")
+        check_flag("fit_prior", self.fit_prior)
         K = len(class_count)
         prior = class_count / class_count.sum() if self.fit_prior else np.full(K, 1 / K)
         if self.class_prior is not None:

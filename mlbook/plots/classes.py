@@ -139,7 +139,9 @@ def weighted_points(ax: Axes, X: Table, t: Any, weights: Floats) -> None:
     for k, label in enumerate(np.unique(t)):
         look: dict[str, Any] = {"marker": class_marker(k), "edgecolor": "white", "linewidth": 0.4}
         areas = 24 * weights[t == label] / weights.mean()
-        ax.scatter(*X[t == label].T, s=areas, color=class_colour(k), zorder=3, **look)
+        ax.scatter(
+            X[t == label, 0], X[t == label, 1], areas, color=class_colour(k), zorder=3, **look
+        )
 
 
 def like(X: Table, rows: Floats) -> Table:

@@ -175,7 +175,8 @@ class Explorer:
 
     def _say(self, text: str, colour: str = "inherit") -> None:
         text = self._printed.getvalue() + text
-        style = f"color: {colour}; white-space: pre-wrap; line-height: 1.3; margin: 0"
+        style = f"color: {colour}; white-space: pre-wrap; word-break: normal; "
+        style += "line-height: 1.3; margin: 0"
         self.message.value = f'<pre style="{style}">{html.escape(text)}</pre>' if text else ""
 
 
