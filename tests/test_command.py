@@ -5,6 +5,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -154,6 +155,11 @@ def test_a_terminal_that_cannot_show_chinese(tmp_path):
     assert (tmp_path / "课程" / START).is_file()
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def get(port, path):
     connection = HTTPConnection("127.0.0.1", port, timeout=30)
     try:
@@ -185,6 +191,9 @@ def test_jupyterlab_opens_on_the_start_page_and_needs_its_token(tmp_path):
         assert re.fullmatch(r"token=\w{32,}", address.query)
 
         port, page = address.port, f"/api/contents/{START}"
+        while not is_listening(port):  # Jupyter prints its address a moment before it listens
+            assert server.poll() is None and time.monotonic() < deadline, log.read_bytes()
+            time.sleep(0.1)
         assert get(port, page)[0] == get(port, f"{page}?token=wrong")[0] == 403
         assert get(port, address.path)[1].startswith("/login")
         assert json.loads(get(port, f"{page}?{address.query}")[2])["writable"]
