@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -45,6 +46,12 @@ def check_flag(name: str, value: Any) -> None:
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def forget_fit(estimator: BaseEstimator) -> None:
+    """Drop the fitted attributes, so that a fit that fails cannot leave a mixture of two."""
+    for name in [name for name in vars(estimator) if name.endswith("_")]:
+        delattr(estimator, name)
 
 
 def unwrap(data: Any, name: str) -> Any:
@@ -155,3 +162,10 @@ def check_weights(sample_weight: Any, n_rows: int) -> Floats:
     if not weights.any():
         raise ValueError("Every sample weight is zero, which leaves nothing to fit.")
     return weights
+
+
+def with_class_weight(weight: Floats, class_weight: Any, labels: NDArray[Any]) -> Floats:
+    """Each row's weight, times that of its class."""
+    by_class = compute_sample_weight(class_weight, labels)
+    check_number("Each class_weight", by_class.min(), at_least=0)
+    return check_weights(weight * by_class, len(weight))

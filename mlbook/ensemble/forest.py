@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.base import RegressorMixin
-from sklearn.utils.class_weight import compute_sample_weight
 
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.ensemble.bagging import Bagged, BaggedClasses
@@ -19,9 +18,9 @@ from mlbook.validation import (
     check_choice,
     check_flag,
     check_labels,
-    check_number,
     check_targets,
     check_weights,
+    with_class_weight,
 )
 
 MOST_PAIRS = 100_000_000
@@ -196,7 +195,5 @@ class RandomForestClassifier(BaggedClasses, Forest):
             totals = np.bincount(k, weight)
             weight = weight / np.where(totals > 0, totals, 1)[k] * weight.sum() / len(totals)
         elif self.class_weight is not None:
-            by_class = compute_sample_weight(self.class_weight, t)
-            check_number("Each class_weight", by_class.min(), at_least=0)
-            weight = check_weights(weight * by_class, len(t))
+            weight = with_class_weight(weight, self.class_weight, t)
         return t, weight

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from mlbook.validation import check_features, check_integer
+from mlbook.validation import check_features, check_integer, forget_fit
 
 Item = TypeVar("Item")
 SEEDS = 2**31 - 1
@@ -61,9 +61,7 @@ class Ensemble(BaseEstimator):
         return self.estimators_
 
     def _start_fit(self, X: Table) -> Table:
-        """Forget the last fit, so that one that fails cannot leave a mixture of two."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        forget_fit(self)
         check_integer("n_estimators", self.n_estimators, at_least=1)
         self._of_trees = is_our_tree(self._template())
         return self._check_X(X, fitting=True)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.validation import check_features, check_labels, check_weights
+from mlbook.validation import check_features, check_labels, check_weights, forget_fit
 
 WORK = 2**27  # the most multiplications before Python can hear an interrupt
 
@@ -52,8 +52,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         return hasattr(self, "classes_")
 
     def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)  # a fit that fails must not leave half a model
+        forget_fit(self)
         X = check_features(self, X, fitting=True, sparse=self.SPARSE)
         labels, weight = check_labels(y, X.shape[0]), check_weights(sample_weight, X.shape[0])
         classes = np.unique(labels)

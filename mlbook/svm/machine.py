@@ -17,7 +17,7 @@ from mlbook.svm import kernels
 from mlbook.svm.dual import Problem, Solution
 from mlbook.svm.gram import Gram, WholeGram, gram_of
 from mlbook.svm.solver import solve
-from mlbook.validation import check_choice, check_features, check_integer, check_number
+from mlbook.validation import check_choice, check_features, check_integer, check_number, forget_fit
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 DEFAULT_MAX_STEPS = 10_000_000
@@ -58,8 +58,7 @@ class KernelMachine(BaseEstimator):
 
     def _start_fit(self, X: Table) -> Table:
         # A fit that fails or is interrupted must not leave half of an older model behind.
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        forget_fit(self)
         return self._check_inputs(X, fitting=True)
 
     def _check_inputs(self, X: Table, *, fitting: bool) -> Table:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin, clone
 from sklearn.utils import Bunch, Tags, check_random_state
-from sklearn.utils.class_weight import compute_sample_weight
 
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.tree import growth
@@ -22,6 +21,7 @@ from mlbook.validation import (
     check_outputs,
     check_targets,
     check_weights,
+    with_class_weight,
 )
 
 
@@ -157,9 +157,7 @@ class DecisionTreeClassifier(ClassifierMixin, CART):
 
         weight = check_weights(sample_weight, len(X))
         if self.class_weight is not None:
-            by_class = compute_sample_weight(self.class_weight, np.column_stack(outputs))
-            check_number("Each class_weight", by_class.min(), at_least=0)
-            weight = check_weights(weight * by_class, len(X))
+            weight = with_class_weight(weight, self.class_weight, np.column_stack(outputs))
         slot = np.empty((len(X), len(outputs)), np.intp)
         for o, labels in enumerate(outputs):
             slot[:, o] = o * max(sizes) + self._classes[o].searchsorted(labels)
