@@ -10,17 +10,11 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import LEAN
 from mlbook.neighbors.building import Nodes
 from mlbook.neighbors.shortlists import Block
 
 MARGIN = 1 + 1e-12  # a bound must clear the k-th distance by more than rounding could
-# These loops allocate nothing, and counting references to each slice would be most of their time.
-LEAN: dict[str, Any] = {
-    "cache": True,
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-}
 compiled, inlined = njit(**LEAN), njit(**LEAN, forceinline=True)
 
 

@@ -1,8 +1,7 @@
 """The support vector classifier: one two-class machine for each pair of classes."""
 
-from collections.abc import Iterator
+import math
 from dataclasses import replace
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -12,9 +11,9 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.svm import dual, duels
-from mlbook.svm.gram import Gram
 from mlbook.svm.kernels import Kernel
-from mlbook.svm.machine import KernelMachine
+from mlbook.svm.machine import WHOLE_UP_TO, KernelMachine
+from mlbook.svm.rows import LONGEST_WHOLE
 from mlbook.svm.solver import step_by_step
 from mlbook.validation import check_choice, check_labels, check_number, check_weights
 
@@ -69,21 +68,20 @@ class SVC(ClassifierMixin, KernelMachine):
         C = self._penalties(y, labels, check_weights(sample_weight, len(y)))
         self._set_kernel(X)
 
-        # scikit-learn's layout: a row's coefficient against each class but its own.
-        coefficients = np.zeros((len(self.classes_) - 1, len(y)))
+        order = np.argsort(labels, kind="stable")
         if len(self.classes_) == 2:
-            solutions = [self._fit_two(X, dual.classification(2.0 * labels - 1, C))]
-            coefficients[0], self.multipliers_ = solutions[0].c, solutions[0].multipliers
+            solution = self._fit_two(X, dual.classification(2.0 * labels - 1, C))
+            coefficients, outcomes = solution.c[None, order], np.array([solution.outcome])
+            self.multipliers_ = solution.multipliers
         elif self.keep_history:
             raise ValueError(HISTORY_LIMITS)
         else:
-            solutions = self._fit_pairs(X, labels, C, coefficients)
+            coefficients, outcomes = self._fit_pairs(X, order, np.bincount(labels), C[order])
             self._places = duels.places(len(self.classes_))
 
-        support = np.flatnonzero(coefficients.any(axis=0))
-        support = support[np.argsort(labels[support], kind="stable")]
-        self.n_support_ = np.bincount(labels[support], minlength=len(self.classes_))
-        self._store(X, support, coefficients[:, support], solutions)
+        used = np.flatnonzero(coefficients.any(axis=0))
+        self.n_support_ = np.bincount(labels[order[used]], minlength=len(self.classes_))
+        self._store(X, order[used], coefficients[:, used], outcomes)
         return self
 
     def _penalties(self, y: NDArray[Any], labels: Indices, weights: Floats) -> Floats:
@@ -104,35 +102,33 @@ class SVC(ClassifierMixin, KernelMachine):
         return C
 
     def _fit_pairs(
-        self, X: Table, labels: Indices, C: Floats, coefficients: Floats
-    ) -> list[dual.Solution]:
-        """A machine for each pair of classes. As in scikit-learn, the first is the positive one."""
-        members = [np.flatnonzero(labels == k) for k in range(len(self.classes_))]
-        positive = [dual.stacked(np.ones(len(rows)), C[rows]) for rows in members]
-        negative = [dual.stacked(-np.ones(len(rows)), C[rows]) for rows in members]
-        solutions = {}
-        for first, second, gram in self._pair_grams(X, members):
-            table = np.concatenate([positive[first], negative[second]], axis=1)
-            problem = dual.Problem(np.arange(table.shape[1]), table[0], table[1], table[2])
-            solutions[first, second] = solution = self._solve(gram, problem, self.tol)
-            coefficients[second - 1][members[first]] = solution.c[: len(members[first])]
-            coefficients[first][members[second]] = solution.c[len(members[first]) :]
-        return [solutions[pair] for pair in sorted(solutions)]
-
-    def _pair_grams(self, X: Table, members: list[Indices]) -> Iterator[tuple[int, int, Gram]]:
-        """Each pair of classes, with the Gram matrix of the first's rows and then the second's."""
-        room = 0 if self.kernel == "precomputed" else self._cache_bytes()
-        small = duels.small_classes(members, room)
-        if small:
-            rows = np.concatenate([members[k] for k in small])
-            yield from duels.shared_grams(self._kernel, self._shift(X[rows]), small)
-        for first, second in combinations(range(len(members)), 2):
-            if first not in small or second not in small:
-                yield first, second, self._gram(X, np.append(members[first], members[second]))
+        self, X: Table, order: Indices, sizes: Indices, C: Floats
+    ) -> tuple[Floats, Floats]:
+        """A machine for each pair of classes. `order` lists the rows class by class, as C does."""
+        K, starts, sides = len(sizes), np.append(0, sizes.cumsum()), dual.sides(C)
+        pair_size = min(np.sort(sizes)[-2:].sum(), LONGEST_WHOLE)
+        # Small classes meet so many rivals that nearly all of the Gram matrix is needed.
+        room = math.isqrt(self._cache_bytes() // 8) if pair_size <= WHOLE_UP_TO else 0
+        source, limits = self._source(X, pair_size, room), (float(self.tol), self._max_steps())
+        coefficients, tables = np.zeros((K - 1, len(order))), []
+        for first in range(K - 1):
+            outcomes = np.full((K - 1 - first, len(dual.Outcome._fields)), np.nan)
+            if source:
+                duels.solve_quick(
+                    source, order, sides, starts, first, *limits, coefficients, outcomes
+                )
+            for k in np.flatnonzero(np.isnan(outcomes[:, 0])).tolist():
+                points, posed = duels.pose(sides, starts, first, first + 1 + k)
+                problem = dual.Problem(np.arange(len(points)), *posed)
+                solution = self._solve(X, order[points], problem, self.tol)
+                duels.record(coefficients, starts, first, first + 1 + k, points, solution.c)
+                outcomes[k] = solution.outcome
+            tables.append(outcomes)
+        return coefficients, np.concatenate(tables)
 
     def _fit_two(self, X: Table, problem: dual.Problem) -> dual.Solution:
         if not self.keep_history:
-            return self._solve(self._gram(X, problem.points), problem, self.tol)
+            return self._solve(X, problem.points, problem, self.tol)
         if len(problem.points) > HISTORY_ROWS:
             raise ValueError(HISTORY_LIMITS)
         steps = min(self._max_steps(), HISTORY_STEPS)

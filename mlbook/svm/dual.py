@@ -5,11 +5,13 @@ maximise  Σₙ zₙcₙ − ½ Σₙ Σₘ cₙcₘKₙₘ   subject to  Σₙ 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import LEAN
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,10 @@ def classification(t: Floats, C: Floats) -> Problem:
     return Problem(np.arange(len(t)), z=t, lower=np.minimum(0, t * C), upper=np.maximum(0, t * C))
 
 
-def stacked(t: Floats, C: Floats) -> Floats:
-    """The z, lower and upper of `classification` as rows, so that one step can join two classes."""
-    problem = classification(t, C)
-    return np.array([problem.z, problem.lower, problem.upper])
+def sides(C: Floats) -> Floats:
+    """z, lower and upper for every point as a positive one, and then as a negative one."""
+    problems = (classification(np.full(len(C), t), C) for t in (1.0, -1.0))
+    return np.array([[problem.z, problem.lower, problem.upper] for problem in problems])
 
 
 def regression(t: Floats, C: Floats, epsilon: float) -> Problem:
@@ -42,6 +44,17 @@ def regression(t: Floats, C: Floats, epsilon: float) -> Problem:
     )
 
 
+class Outcome(NamedTuple):
+    """What a fitted model keeps of each machine. All are floats, to fit in one row of a table."""
+
+    steps: float
+    converged: float
+    bias: float
+    squared_norm: float
+    primal: float
+    dual: float
+
+
 @dataclass(frozen=True)
 class Solution:
     """Where the solver stands after `steps` steps: the coefficients c and their gradient g."""
@@ -52,54 +65,64 @@ class Solution:
     steps: int
     converged: bool
 
+    @cached_property
+    def outcome(self) -> Outcome:
+        z, lower, upper = self.problem.z, self.problem.lower, self.problem.upper
+        return outcome(z, lower, upper, self.c, self.g, self.steps, bool(self.converged))
+
     @property
     def multipliers(self) -> Floats:
         return np.abs(self.c)
 
     @cached_property
     def bias(self) -> float:
-        """b: the mean of g over the free support vectors, or mid-range if there are none."""
-        can_rise, can_fall = self.c < self.problem.upper, self.c > self.problem.lower
-        free = can_rise & can_fall
-        if free.any():
-            return float(self.g[free].mean())
-        limits = []  # there are two, unless all the weights of a class are zero
-        if can_rise.any():
-            limits.append(self.g[can_rise].max())
-        if can_fall.any():
-            limits.append(self.g[can_fall].min())
-        return float(np.mean(limits)) if limits else 0.0
+        """b, as `bias_of` reads it off."""
+        return bias_of(self.c, self.g, self.problem.lower, self.problem.upper)
 
     @property
     def squared_norm(self) -> float:
-        """‖w‖² = cᵀKc, and Kc = z − g."""
-        return self._sums()[0]
+        """‖w‖²."""
+        return self.outcome.squared_norm
 
     @property
     def dual(self) -> float:
-        squared_norm, reward, _ = self._sums()
-        return reward - squared_norm / 2
+        return self.outcome.dual
 
     @property
     def primal(self) -> float:
         """½‖w‖² + C Σₙ ξₙ."""
-        squared_norm, _, penalty = self._sums()
-        return squared_norm / 2 + penalty
-
-    def _sums(self) -> tuple[float, float, float]:
-        problem = self.problem
-        return _sums(problem.z, problem.lower, problem.upper, self.c, self.g, self.bias)
+        return self.outcome.primal
 
 
-@njit(cache=True)
-def _sums(
-    z: Floats, lower: Floats, upper: Floats, c: Floats, g: Floats, bias: float
-) -> tuple[float, float, float]:
-    """‖w‖², Σₙ zₙcₙ and C Σₙ ξₙ. Compiled, because many classes make thousands of machines."""
+@njit(**LEAN)
+def bias_of(c: Floats, g: Floats, lower: Floats, upper: Floats) -> float:
+    """b: the mean of g over the free support vectors, or mid-range if there are none."""
+    total, n_free, at_least, at_most = 0.0, 0, -np.inf, np.inf
+    for n in range(len(c)):
+        can_rise, can_fall = c[n] < upper[n], c[n] > lower[n]
+        if can_rise and can_fall:
+            total, n_free = total + g[n], n_free + 1
+        elif can_rise:
+            at_least = max(at_least, g[n])
+        elif can_fall:
+            at_most = min(at_most, g[n])
+    if n_free > 0:
+        return total / n_free
+    if at_least == -np.inf:  # a limit is missing only if all the weights of a class are zero
+        return at_most if at_most < np.inf else 0.0
+    return (at_least + at_most) / 2 if at_most < np.inf else at_least
+
+
+@njit(**LEAN)
+def outcome(
+    z: Floats, lower: Floats, upper: Floats, c: Floats, g: Floats, steps: int, converged: bool
+) -> Outcome:
+    b = bias_of(c, g, lower, upper)
     squared_norm, reward, penalty = 0.0, 0.0, 0.0
     for n in range(len(c)):
-        squared_norm += c[n] * (z[n] - g[n])
+        squared_norm += c[n] * (z[n] - g[n])  # ‖w‖² = cᵀKc, and Kc = z − g
         reward += z[n] * c[n]
         # The box holds C, signed so that only a miss on the wrong side costs.
-        penalty += max(upper[n] * (g[n] - bias), lower[n] * (g[n] - bias))
-    return squared_norm, reward, penalty
+        penalty += max(upper[n] * (g[n] - b), lower[n] * (g[n] - b))
+    primal, dual = squared_norm / 2 + penalty, reward - squared_norm / 2
+    return Outcome(float(steps), 1.0 if converged else 0.0, b, squared_norm, primal, dual)

@@ -1,65 +1,74 @@
-"""One against one: the Gram matrix of each pair of classes, and the count of their votes."""
-
-from collections.abc import Iterator
-from itertools import accumulate, combinations
+"""One against one: a machine for each pair of classes, and the count of their votes."""
 
 import numpy as np
 from numba import njit
 
-from mlbook.arrays import Floats, Indices, Table
-from mlbook.svm.gram import WHOLE_UP_TO, Gram, WholeGram
-from mlbook.svm.kernels import Kernel, evaluate
-
-
-def small_classes(members: list[Indices], cache_bytes: int) -> dict[int, int]:
-    """The classes for `shared_grams`, with their sizes; or none, if there is no room."""
-    sizes = {k: len(rows) for k, rows in enumerate(members) if len(rows) <= WHOLE_UP_TO // 2}
-    # It holds a square for each class, and up to two strips that are as long as all the classes.
-    needed = 3 * 8 * max(sizes.values(), default=0) * sum(sizes.values())
-    return sizes if needed <= cache_bytes else {}
-
-
-def shared_grams(
-    kernel: Kernel, X: Table, sizes: dict[int, int]
-) -> Iterator[tuple[int, int, Gram]]:
-    """Each pair of classes with its Gram matrix. X holds the classes in turn, with these sizes.
-
-    One call of the kernel serves a class against itself and all those before it. So a class's own
-    block is computed once, not once for each rival.
-    """
-    own: dict[int, tuple[int, Floats]] = {}  # where each class starts, and its block with itself
-    for second, end in zip(sizes, accumulate(sizes.values()), strict=True):
-        start = end - sizes[second]
-        strip = evaluate(kernel, X[:end], X[start:end])
-        square = strip[start:].copy()
-        for first, (top, block) in own.items():
-            yield first, second, WholeGram(_join(block, strip[top : top + len(block)], square))
-        own[second] = start, square
+from mlbook.arrays import Floats, Indices
+from mlbook.svm.dual import outcome
+from mlbook.svm.rows import LONGEST_WHOLE, Source, rows_of
+from mlbook.svm.shrinking import STEPS_AT_ONCE, settle
 
 
 @njit(cache=True)
-def _join(first: Floats, across: Floats, second: Floats) -> Floats:
-    """np.block([[first, across], [across.T, second]]), at several times the speed."""
-    M, N = across.shape
-    K = np.empty((M + N, M + N))
-    for m in range(M):
-        _fill(K[m, :M], first[m])
-        _fill(K[m, M:], across[m])
-    for n in range(N):
-        _fill(K[M + n, :M], across[:, n])
-        _fill(K[M + n, M:], second[n])
-    return K
+def pose(sides: Floats, starts: Indices, first: int, second: int) -> tuple[Indices, Floats]:
+    """The rows of two classes, and their z, lower and upper with the first class as positive.
+
+    Class k has the rows from starts[k] up to starts[k + 1]. `sides` holds z, lower and upper for
+    every row as a positive one, and then as a negative one.
+    """
+    M, N = starts[first + 1] - starts[first], starts[second + 1] - starts[second]
+    points, posed = np.empty(M + N, np.intp), np.empty((3, M + N))
+    for n in range(M + N):
+        side = int(n >= M)
+        points[n] = starts[second] + n - M if side else starts[first] + n
+        for part in range(3):
+            posed[part, n] = sides[side, part, points[n]]
+    return points, posed
 
 
-@njit(cache=True, inline="always")
-def _fill(target: Floats, values: Floats) -> None:
-    for n in range(len(values)):  # Numba's own target[:] = values does not vectorise
-        target[n] = values[n]
+@njit(cache=True)
+def record(
+    coefficients: Floats, starts: Indices, first: int, second: int, points: Indices, c: Floats
+) -> None:
+    """scikit-learn's layout: each row has a coefficient against every class but its own."""
+    for n in range(len(points)):
+        coefficients[second - 1 if points[n] < starts[second] else first, points[n]] = c[n]
+
+
+@njit(cache=True, nogil=True)
+def solve_quick(
+    source: Source,
+    order: Indices,
+    sides: Floats,
+    starts: Indices,
+    first: int,
+    tol: float,
+    max_steps: int,
+    coefficients: Floats,
+    outcomes: Floats,
+) -> None:
+    """One class against each later one, leaving out the pairs that are large or take long.
+
+    It is compiled because a hundred classes make thousands of duels, of microseconds each.
+    """
+    left = STEPS_AT_ONCE
+    for second in range(first + 1, len(starts) - 1):
+        points, posed = pose(sides, starts, first, second)
+        if len(points) <= LONGEST_WHOLE and left > 0:
+            K, z, lower, upper = rows_of(source, order[points]), posed[0], posed[1], posed[2]
+            c, g = np.zeros(len(z)), z.copy()
+            steps, converged = settle(K, c, g, lower, upper, tol, min(STEPS_AT_ONCE, max_steps))
+            left -= steps
+            if converged:
+                record(coefficients, starts, first, second, points, c)
+                for k, value in enumerate(outcome(z, lower, upper, c, g, steps, converged)):
+                    outcomes[second - first - 1, k] = value
 
 
 def places(n_classes: int) -> tuple[Indices, Indices]:
     """Where each pair's two halves lie in a list of every class against each of its rivals."""
-    first, second = np.array(list(combinations(range(n_classes), 2))).T
+    classes = np.arange(n_classes)
+    first, second = np.nonzero(classes[:, None] < classes)
     return first * (n_classes - 1) + second - 1, second * (n_classes - 1) + first
 
 

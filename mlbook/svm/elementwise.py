@@ -11,8 +11,12 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import row_norms
 
 from mlbook.arrays import Floats, Table
-from mlbook.exponential import exp_in_place
+from mlbook.compiling import LEAN
+from mlbook.exponential import exp
 
+GIVEN, LINEAR, POLY, RBF, SIGMOID = range(5)  # the kinds of kernel
+KINDS = {"linear": LINEAR, "poly": POLY, "rbf": RBF, "sigmoid": SIGMOID}
+NEGLIGIBLE = -100.0  # exponent. Sums of far smaller numbers only slow the processor down.
 FAR = 1e5  # γ‖x‖², above which rounding would show in the tenth digit of a kernel value
 
 
@@ -53,25 +57,18 @@ def _expand(products: Floats, a: Floats, b: Floats) -> Floats:
     return products
 
 
-@njit(cache=True)
-def power(matrix: Floats, plus: float, degree: int) -> Floats:
-    """(matrix + plus) ** degree, by multiplying: np.power calls the far slower pow()."""
-    for row in matrix:
-        base = row + plus
-        row[:] = 1.0
-        for _ in range(degree):
-            for n in range(len(row)):
-                row[n] *= base[n]
-    return matrix
-
-
-@njit(cache=True, error_model="numpy")
-def tanh(matrix: Floats, plus: float) -> Floats:
-    """tanh(matrix + plus), from tanh |x| = (1 − e) / (1 + e) with e = exp(−2|x|)."""
-    for row in matrix:
-        e = exp_in_place(np.abs(row + plus), -2.0, -100.0)
-        for n in range(len(row)):
-            x = row[n] + plus
+@njit(**LEAN, fastmath={"contract"})
+def finish(values: Floats, kind: int, gamma: float, coef0: float, degree: int) -> None:
+    """From products, or the RBF kernel's squared distances, to kernel values."""
+    if kind == RBF:
+        for n in range(len(values)):
+            values[n] = exp(-gamma * values[n], NEGLIGIBLE)
+    elif kind == POLY:
+        for n in range(len(values)):
+            values[n] = (gamma * values[n] + coef0) ** degree
+    elif kind == SIGMOID:
+        for n in range(len(values)):
+            x = gamma * values[n] + coef0
+            e = exp(-2 * abs(x), NEGLIGIBLE)  # tanh |x| = (1 − e) / (1 + e)
             # Near zero, 1 − e would lose its digits, and two terms of the series are enough.
-            row[n] = x - x**3 / 3 if abs(x) < 1e-3 else np.copysign((1 - e[n]) / (1 + e[n]), x)
-    return matrix
+            values[n] = x - x * x * x / 3 if abs(x) < 1e-3 else np.copysign((1 - e) / (1 + e), x)

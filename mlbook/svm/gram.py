@@ -1,7 +1,4 @@
-"""The Gram matrix as the solver sees it: square blocks of it, and weighted sums of its rows.
-
-Only a small one is ever built whole.
-"""
+"""A large Gram matrix as the solver sees it: square blocks, and weighted sums of its rows."""
 
 from typing import Protocol
 
@@ -11,7 +8,6 @@ from numba import njit
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.svm.kernels import Kernel, evaluate, linear
 
-WHOLE_UP_TO = 700  # rows
 ROWS_AT_ONCE = 64  # enough for BLAS to run at full speed
 
 
@@ -23,23 +19,17 @@ class Gram(Protocol):
         """weights @ K[points]."""
 
 
-def gram_of(kernel: Kernel, X: Table, cache_bytes: int) -> Gram:
-    if X.shape[0] <= WHOLE_UP_TO:
-        return WholeGram(evaluate(kernel, X, X))
-    return LinearGram(X) if kernel is linear else CachedGram(kernel, X, cache_bytes)
+class GivenGram:
+    """Some points of a matrix that the user has computed."""
 
-
-class WholeGram:
-    def __init__(self, K: Floats) -> None:
-        self.K = K
+    def __init__(self, K: Floats, points: Indices) -> None:
+        self.K, self.points = K, points
 
     def block(self, points: Indices) -> Floats:
-        if np.array_equal(points, np.arange(len(self.K))):
-            return self.K
-        return _gather(self.K, points)
+        return _gather(self.K, self.points[points], self.points[points])
 
     def combine(self, points: Indices, weights: Floats) -> Floats:
-        return _sum_rows(self.K, points, weights)
+        return _sum_rows(self.K, self.points[points], weights)[self.points]
 
 
 class LinearGram:
@@ -66,7 +56,13 @@ class CachedGram:
         self.used = 0
 
     def block(self, points: Indices) -> Floats:
-        return evaluate(self.kernel, self.X[points], self.X[points])
+        slots, X = self.slot[points], self.X[points]
+        if (slots < 0).all():
+            return evaluate(self.kernel, X, X)
+        block = _gather(self.rows, slots, points)
+        if (slots < 0).any():
+            block[slots < 0] = evaluate(self.kernel, X[slots < 0], X)
+        return block
 
     def combine(self, points: Indices, weights: Floats) -> Floats:
         slots = self.slot[points]
@@ -90,11 +86,13 @@ class CachedGram:
 
 
 @njit(cache=True)
-def _gather(K: Floats, points: Indices) -> Floats:
-    block = np.empty((len(points), len(points)))
-    for i in range(len(points)):
-        for j in range(len(points)):
-            block[i, j] = K[points[i], points[j]]
+def _gather(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
+    """matrix[rows][:, columns], leaving a gap wherever `rows` holds −1."""
+    block = np.empty((len(rows), len(columns)))
+    for i in range(len(rows)):
+        if rows[i] >= 0:
+            for j in range(len(columns)):
+                block[i, j] = matrix[rows[i], np.uintp(columns[j])]
     return block
 
 
@@ -103,7 +101,7 @@ def _sum_rows(matrix: Floats, rows: Indices, weights: Floats) -> Floats:
     """weights @ matrix[rows], without the copy that indexing would make."""
     total = np.zeros(matrix.shape[1])
     for k in range(len(rows)):
-        row, weight = matrix[rows[k]], weights[k]
+        values, weight = matrix[rows[k]], weights[k]
         for n in range(len(total)):
-            total[n] += weight * row[n]
+            total[n] += weight * values[n]
     return total

@@ -7,12 +7,11 @@ import numpy as np
 from scipy.sparse import issparse
 
 from mlbook.arrays import Floats, Table
-from mlbook.exponential import exp_in_place
-from mlbook.svm.elementwise import power, squared_distances, tanh
+from mlbook.svm.elementwise import POLY, RBF, SIGMOID, finish, squared_distances
 
 Kernel: TypeAlias = Callable[[Table, Table], Floats]
 
-NEGLIGIBLE = -100.0  # exponent. Sums of far smaller numbers only slow the processor down.
+NOT_FINITE = "The kernel gave NaN or infinity. Scale the features, or lower gamma or degree."
 
 
 def linear(A: Table, B: Table) -> Floats:
@@ -22,17 +21,17 @@ def linear(A: Table, B: Table) -> Floats:
 
 def polynomial(A: Table, B: Table, gamma: float, coef0: float, degree: int) -> Floats:
     """k(x, x′) = (γ xᵀx′ + θ)ᵈ"""
-    return power(linear(gamma * A, B), plus=coef0, degree=degree)
+    return _finished(linear(A, B), POLY, gamma, coef0, degree)
 
 
 def rbf(A: Table, B: Table, gamma: float) -> Floats:
     """k(x, x′) = exp(−γ ‖x − x′‖²)"""
-    return exp_in_place(squared_distances(A, B, linear(A, B), gamma), -gamma, NEGLIGIBLE)
+    return _finished(squared_distances(A, B, linear(A, B), gamma), RBF, gamma)
 
 
 def sigmoid(A: Table, B: Table, gamma: float, coef0: float) -> Floats:
     """k(x, x′) = tanh(γ xᵀx′ + θ)"""
-    return tanh(linear(gamma * A, B), plus=coef0)
+    return _finished(linear(A, B), SIGMOID, gamma, coef0)
 
 
 def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:
@@ -46,9 +45,13 @@ def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:
             f"shape {expected}, not {K.shape}."
         )
     if not np.isfinite(K).all():
-        raise ValueError(
-            "The kernel gave NaN or infinity. Scale the features, or lower gamma or degree."
-        )
+        raise ValueError(NOT_FINITE)
+    return K
+
+
+def _finished(K: Floats, kind: int, gamma: float, coef0: float = 0, degree: int = 1) -> Floats:
+    K = np.ascontiguousarray(K)
+    finish(K.reshape(-1), kind, float(gamma), float(coef0), int(degree))
     return K
 
 

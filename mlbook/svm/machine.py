@@ -15,11 +15,17 @@ from sklearn.utils import Tags
 from mlbook.arrays import Floats, Indices, Table, read_only
 from mlbook.svm import kernels
 from mlbook.svm.dual import Problem, Solution
-from mlbook.svm.gram import Gram, WholeGram, gram_of
-from mlbook.svm.solver import solve
+from mlbook.svm.elementwise import KINDS
+from mlbook.svm.gram import CachedGram, GivenGram, Gram, LinearGram
+from mlbook.svm.rows import LONGEST_WHOLE, Source, rows_of
+from mlbook.svm.solver import solve_large, solve_small
 from mlbook.validation import check_choice, check_features, check_integer, check_number, forget_fit
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+# Working out one row at a time beats matrix products only while X is narrow, and small enough to
+# stay in the processor's cache.
+NARROW, AT_HAND = 100, 2**17  # columns, and entries
+WHOLE_UP_TO = 700  # rows, for a Gram matrix that is computed in one go
 DEFAULT_MAX_STEPS = 10_000_000
 PREDICTION_BLOCK = 2**17  # kernel values at a time: few enough to stay in the processor's cache
 
@@ -115,10 +121,38 @@ class KernelMachine(BaseEstimator):
             return X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(self._origin[None])
         return X - self._origin
 
+    def _source(self, X: Table, n_rows: int, whole_up_to: int = WHOLE_UP_TO) -> Source | None:
+        """Where compiled code can get the kernel values of X, for problems of up to `n_rows`."""
+        if self.kernel == "precomputed":
+            return Source(np.require(X, requirements="W"))
+        plain = not callable(self.kernel) and not issparse(X)
+        if plain and X.shape[1] <= NARROW and n_rows * X.shape[1] <= AT_HAND:
+            table, kind = np.require(self._shift(X), requirements="W"), KINDS[str(self.kernel)]
+            return Source(table, kind, self.gamma_, float(self.coef0), int(self.degree))
+        if X.shape[0] <= whole_up_to:
+            X = self._shift(X)
+            return Source(kernels.evaluate(self._kernel, X, X))
+        return None
+
     def _gram(self, X: Table, rows: Indices) -> Gram:
         if self.kernel == "precomputed":
-            return WholeGram(WholeGram(X).block(rows))
-        return gram_of(self._kernel, self._shift(X[rows]), self._cache_bytes())
+            return GivenGram(X, rows)
+        if self.kernel == "linear":
+            return LinearGram(self._shift(X[rows]))
+        return CachedGram(self._kernel, self._shift(X[rows]), self._cache_bytes())
+
+    def _solve(self, X: Table, rows: Indices, problem: Problem, tol: float) -> Solution:
+        """A problem that is posed on X[rows]."""
+        if self.kernel != "precomputed" and len(rows) < X.shape[0]:
+            X, rows = X[rows], np.arange(len(rows))
+        source = self._source(X, len(problem.points))
+        K = rows_of(source, rows[problem.points]) if source else None
+        # A linear kernel needs no rows to bring g up to date, so rounds pay off sooner.
+        if K is not None and len(K.points) <= (
+            WHOLE_UP_TO if self.kernel == "linear" else LONGEST_WHOLE
+        ):
+            return solve_small(K, problem, float(tol), self._max_steps())
+        return solve_large(self._gram(X, rows), K, problem, float(tol), self._max_steps())
 
     def _cache_bytes(self) -> int:
         return int(self.cache_size * 2**20)
@@ -128,28 +162,24 @@ class KernelMachine(BaseEstimator):
             return DEFAULT_MAX_STEPS
         return sys.maxsize if self.max_iter == -1 else int(self.max_iter)
 
-    def _solve(self, gram: Gram, problem: Problem, tol: float) -> Solution:
-        return solve(gram, problem, float(tol), self._max_steps())
-
     def _store(
-        self, X: Table, support: Indices, c: Floats, solutions: list[Solution], level: float = 0
+        self, X: Table, support: Indices, c: Floats, outcomes: Any, level: float = 0
     ) -> None:
-        """Keep the support vectors with their coefficients c, and what each machine came to."""
+        """Keep the support vectors with their coefficients c, and the `Outcome` of each machine."""
+        steps, converged, biases, _, primals, duals = np.transpose(outcomes).copy()
         self.support_, self.dual_coef_ = support, c
         self.support_vectors_ = np.empty((0, 0)) if self.kernel == "precomputed" else X[support]
-        self.n_iter_: Any = np.array([solution.steps for solution in solutions])
-        self.primal_objective_ = np.array([solution.primal for solution in solutions])
-        self.dual_objective_ = np.array([solution.dual for solution in solutions])
-        self.intercept_ = self._biases = level + np.array([solution.bias for solution in solutions])
+        self.n_iter_: Any = steps.astype(int)
+        self.primal_objective_, self.dual_objective_ = primals, duals
+        self.intercept_ = self._biases = level + biases
         if self.kernel == "linear":
             self._weights = self._combine(self._shift(self.support_vectors_).T).T
             if self._origin is not None:
                 self.intercept_ = read_only(self._biases - self._weights @ self._origin)
-        unfinished = [solution.steps for solution in solutions if not solution.converged]
-        if unfinished:
+        if not converged.all():
             warnings.warn(
-                f"SMO stopped after {unfinished[0]:,} steps, short of the optimum. Scale the "
-                "features (with StandardScaler, say), lower C, or raise max_iter or tol.",
+                f"SMO stopped after {steps[converged.argmin()]:,.0f} steps, short of the optimum. "
+                "Scale the features (with StandardScaler, say), lower C, or raise max_iter or tol.",
                 ConvergenceWarning,
                 stacklevel=3,
             )

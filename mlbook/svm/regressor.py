@@ -54,12 +54,12 @@ class SVR(RegressorMixin, KernelMachine):
         level, spread = _level_and_spread(t[C > 0])
         tol = max(self.tol * min(1.0, spread), 1e-13 * spread)
         problem = dual.regression(t - level, C, self.epsilon)
-        solution = self._solve(self._gram(X, np.arange(len(t))), problem, tol)
+        solution = self._solve(X, np.arange(len(t)), problem, tol)
 
         coefficients = solution.c.reshape(2, -1).sum(axis=0)  # aₙ − âₙ
         support = np.flatnonzero(coefficients)
         self.n_support_ = np.array([len(support)])
-        self._store(X, support, coefficients[None, support], [solution], level)
+        self._store(X, support, coefficients[None, support], [solution.outcome], level)
         self.n_iter_ = solution.steps
         return self
 

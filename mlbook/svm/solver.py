@@ -1,4 +1,4 @@
-"""Solve a dual of any size by running SMO on a few hundred coefficients at a time.
+"""Solve a dual of any size: a small one whole, and a large one a few hundred points at a time.
 
 A round picks the coefficients that break the KKT conditions most, improves them with the others
 held still, and brings the whole gradient up to date. So SMO needs only a small Gram matrix, skips
@@ -11,46 +11,55 @@ import numpy as np
 
 from mlbook.arrays import Floats, Indices
 from mlbook.svm.dual import Problem, Solution
-from mlbook.svm.gram import Gram, WholeGram
+from mlbook.svm.gram import Gram
+from mlbook.svm.rows import Rows, whole
+from mlbook.svm.shrinking import FEW, LOOK_EVERY, STEPS_AT_ONCE, settle, unsettled
 from mlbook.svm.smo import smo
 
 FIRST_SET, USUAL_SET, LARGEST_SET = 128, 320, 512
-WHOLE_ROUND = 1024  # coefficients, up to which the first round takes them all if it has K whole
 # A round on part of the problem ends when its violation has shrunk to this share: the other
 # coefficients will move next, and undo any finer work.
 ROUND_PROGRESS = 0.15
-# Longer rounds save on overhead; shorter ones drop settled points sooner.
-FIRST_ROUND_STEPS, ROUND_STEPS = 500, 5000
+ROUND_STEPS = 5000  # longer rounds save on overhead; shorter ones drop settled points sooner
 
 
-def solve(gram: Gram, problem: Problem, tol: float, max_steps: int) -> Solution:
-    c, g = np.zeros(len(problem.z)), problem.z.copy()
-    steps = 0
-    if isinstance(gram, WholeGram) and len(c) <= WHOLE_ROUND:
-        # Most small problems end within this first round, and so need none of the bookkeeping.
-        K = gram.K if len(c) == len(gram.K) else gram.block(problem.points)
-        budget = min(FIRST_ROUND_STEPS, max_steps)
-        steps = smo(K, c, g, problem.lower, problem.upper, tol, budget)
-        if 0 < steps < budget:
-            return Solution(problem, c, g, steps, converged=True)
+def solve_small(K: Rows, problem: Problem, tol: float, max_steps: int) -> Solution:
+    """For a K that has room for all its rows."""
+    c, g, steps = np.zeros(len(problem.z)), problem.z.copy(), 0
+    while True:
+        before, budget = c.copy(), min(STEPS_AT_ONCE, max_steps - steps)
+        taken, converged = settle(K, c, g, problem.lower, problem.upper, tol, budget)
+        steps += taken
+        if converged or np.array_equal(c, before):  # the steps are used up, or too small to add
+            return Solution(problem, c, g, steps, converged)
+
+
+def solve_large(
+    gram: Gram, K: Rows | None, problem: Problem, tol: float, max_steps: int
+) -> Solution:
+    c, g, steps = np.zeros(len(problem.z)), problem.z.copy(), 0
+    if K is not None:
+        # If a few steps settle most points, the problem is easy, and needs only a few more rows.
+        budget = min((len(K.kept) - 2) // 3, max_steps)
+        steps = smo(K, c, g, problem.lower, problem.upper, tol, min(LOOK_EVERY, budget))
+        if len(unsettled(c, g, problem.lower, problem.upper)[0]) <= FEW * len(c):
+            steps += settle(K, c, g, problem.lower, problem.upper, tol, budget - steps)[0]
 
     chosen = np.arange(0)
     while True:
-        rising = np.where(c < problem.upper, g, -np.inf)
-        falling = np.where(c > problem.lower, g, np.inf)
-        highest, lowest = rising.max(), falling.min()
-        violation = highest - lowest
+        candidates, violation = unsettled(c, g, problem.lower, problem.upper)
         if violation <= tol or steps >= max_steps:
             return Solution(problem, c, g, steps, converged=violation <= tol)
 
-        unsettled = np.flatnonzero((rising > lowest) | (falling < highest))
+        rising = np.where(c < problem.upper, g, -np.inf)
+        falling = np.where(c > problem.lower, g, np.inf)
         size = _set_size(int(np.count_nonzero(c)), int(np.count_nonzero(rising == falling)))
-        chosen = _working_set(unsettled, rising, falling, size, previous=chosen)
+        chosen = _working_set(candidates, rising, falling, size, previous=chosen)
         goal = max(tol, ROUND_PROGRESS * violation)
         points, improved = problem.points[chosen], c[chosen]
         box = problem.lower[chosen], problem.upper[chosen]
         budget = min(ROUND_STEPS, max_steps - steps)
-        steps += smo(gram.block(points), improved, g[chosen], *box, goal, budget)
+        steps += smo(whole(gram.block(points)), improved, g[chosen], *box, goal, budget)
         change = improved - c[chosen]
         moved = np.flatnonzero(change)
         if len(moved) == 0:  # the steps have shrunk below what a float can add
@@ -69,16 +78,16 @@ def _set_size(n_support: int, n_free: int) -> int:
 
 
 def _working_set(
-    unsettled: Indices, rising: Floats, falling: Floats, size: int, previous: Indices
+    candidates: Indices, rising: Floats, falling: Floats, size: int, previous: Indices
 ) -> Indices:
     """At most `size` coefficients, mostly the worst offenders on each side."""
-    if len(unsettled) <= size:
-        return unsettled
+    if len(candidates) <= size:
+        return candidates
     # Without the free coefficients of the last round, successive rounds undo each other's work.
     kept = previous[rising[previous] == falling[previous]][: size // 2]
     taken = np.zeros(len(rising), dtype=bool)
     taken[kept] = True
-    others = unsettled[~taken[unsettled]]
+    others = candidates[~taken[candidates]]
     room = size - len(kept)
     worst = 3 * room // 8
     taken[others[np.argpartition(-rising[others], worst)[:worst]]] = True
@@ -91,7 +100,7 @@ def _working_set(
 
 def step_by_step(gram: Gram, problem: Problem, tol: float, max_steps: int) -> Iterator[Solution]:
     """Plain SMO on a problem small enough to take whole: its start, then each step."""
-    K = gram.block(problem.points)
+    K = whole(gram.block(problem.points))
     c, g = np.zeros(len(problem.z)), problem.z.copy()
     for steps in range(max_steps + 1):
         before = c.copy(), g.copy()

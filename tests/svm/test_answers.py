@@ -16,7 +16,7 @@ from sklearn.metrics.pairwise import laplacian_kernel, pairwise_kernels, rbf_ker
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
-from mlbook.svm import SVC, SVR, kernels
+from mlbook.svm import SVC, SVR, dual, elementwise, kernels, rows, solver
 
 KERNELS = [
     {"kernel": "linear"},
@@ -50,7 +50,7 @@ def test_four_standardised_points():
 
 
 @pytest.mark.parametrize("parameters", KERNELS, ids=str)
-@pytest.mark.parametrize(("n", "n_classes"), [(120, 2), (200, 4), (1500, 2), (1300, 3)])
+@pytest.mark.parametrize(("n", "n_classes"), [(120, 2), (200, 4), (1500, 2), (1300, 3), (2200, 2)])
 def test_svc_agrees_with_scikit_learn(parameters, n, n_classes):
     X, y = classes(n + 100, n_classes)
     ours = SVC(tol=1e-7, **parameters).fit(X[:n], y[:n])
@@ -116,8 +116,8 @@ def test_sparse_and_dense_input_give_one_model(kernel, n):
     X = np.column_stack([np.maximum(X, 0), X[:, 0] / 4 + 3])
     dense = SVC(kernel=kernel, tol=1e-9).fit(X, y)
     thin = SVC(kernel=kernel, tol=1e-9).fit(sparse.csc_matrix(X), y)
-    for model, rows in [(thin, sparse.csr_array(X)), (thin, X), (dense, sparse.coo_matrix(X))]:
-        assert_allclose(model.decision_function(rows), dense.decision_function(X), atol=1e-6)
+    for model, table in [(thin, sparse.csr_array(X)), (thin, X), (dense, sparse.coo_matrix(X))]:
+        assert_allclose(model.decision_function(table), dense.decision_function(X), atol=1e-6)
 
 
 @pytest.mark.parametrize("estimator", [SVC, SVR])
@@ -139,7 +139,7 @@ def test_a_kernel_on_strings():
 
 @pytest.mark.parametrize("cache_size", [0.001, 1, 200])
 def test_the_cache_does_not_change_the_answer(cache_size):
-    X, y = make_moons(1500, noise=0.3, random_state=0)
+    X, y = make_moons(2200, noise=0.3, random_state=0)
     ours = SVC(tol=1e-7, cache_size=cache_size).fit(X, y).decision_function(X)
     assert_allclose(ours, library.SVC(tol=1e-7).fit(X, y).decision_function(X), atol=1e-4)
 
@@ -254,8 +254,11 @@ def test_the_second_of_the_pair_is_the_one_with_the_largest_gain():
 
 
 @pytest.mark.parametrize("cache_size", [0.001, 200])  # without and with room to share kernel values
-def test_classes_of_very_different_sizes(cache_size):
-    X, y = make_blobs([30, 500, 1, 340, 400, 7], 3, cluster_std=4, random_state=0)
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("sizes", [[30, 1700, 1, 340, 400, 7], [30, 300, 1, 340, 350, 7]])
+def test_classes_of_very_different_sizes(cache_size, form, sizes):
+    X, y = make_blobs(sizes, 3, cluster_std=4, random_state=0)
+    X = form(X)
     weights = np.random.default_rng(0).uniform(0.2, 2, len(y))
     ours, theirs = (
         svc(tol=1e-8, cache_size=cache_size, decision_function_shape="ovo").fit(X, y, weights)
@@ -263,6 +266,44 @@ def test_classes_of_very_different_sizes(cache_size):
     )
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-3)
     assert_allclose(ours.primal_objective_, ours.dual_objective_, rtol=1e-5)
+
+
+@pytest.mark.parametrize("n_columns", [3, 30, 110])  # rows are worked out singly, or in blocks
+@pytest.mark.parametrize("spread", [1.5, 12])  # a few steps settle most points, or do not
+def test_large_problems_reach_the_optimum_by_every_route(n_columns, spread):
+    X, y = make_blobs(4500, n_columns, centers=2, cluster_std=spread, random_state=1)
+    ours, theirs = (svc(tol=1e-7).fit(X, y) for svc in (SVC, library.SVC))
+    assert_allclose(ours.decision_function(X[:200]), theirs.decision_function(X[:200]), atol=1e-4)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_large_precomputed_kernel_may_be_read_only(n_classes):
+    X, y = classes(1100 * n_classes, n_classes)
+    K = rbf_kernel(X)
+    K.flags.writeable = False
+    ours, theirs = (
+        svc(kernel="precomputed", tol=1e-7, decision_function_shape="ovo").fit(K, y)
+        for svc in (SVC, library.SVC)
+    )
+    assert_allclose(ours.decision_function(K[:200]), theirs.decision_function(K[:200]), atol=1e-4)
+
+
+def test_an_easy_problem_asks_for_few_rows_and_they_are_right():
+    X, y = make_blobs(1000, 5, centers=2, random_state=0)
+    K = rows.rows_of(rows.Source(X, elementwise.RBF, 0.01), np.arange(1000))
+    problem = dual.classification(2.0 * y - 1, np.ones(1000))
+    assert solver.solve_small(K, problem, 1e-3, 10_000).converged
+    known = np.flatnonzero(K.slots[:-1] >= 0)
+    assert 2 <= len(known) < 50
+    assert_allclose(K.kept[K.slots[known]], rbf_kernel(X[known], X, gamma=0.01))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("max_iter", [0, 7, 45, 200])
+@pytest.mark.parametrize(("n", "n_classes"), [(400, 2), (600, 3), (2200, 2)])
+def test_max_iter_is_exact_for_every_machine(max_iter, n, n_classes):
+    model = SVC(C=100, max_iter=max_iter).fit(*classes(n, n_classes))
+    assert set(model.n_iter_) == {max_iter}
 
 
 def test_many_classes_share_their_kernel_values():
@@ -273,7 +314,7 @@ def test_many_classes_share_their_kernel_values():
         return rbf_kernel(A, B)
 
     SVC(kernel=counted).fit(*make_blobs(600, centers=20, random_state=0))
-    assert sum(computed) < 0.6 * 600**2
+    assert sum(computed) < 1.1 * 600**2  # pair by pair, it would be 1.9 times
 
 
 def test_voting_among_many_classes_takes_memory_only_for_the_pairs():

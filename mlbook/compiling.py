@@ -1,0 +1,14 @@
+"""Numba options that several algorithms share."""
+
+from typing import Any
+
+# For loops that allocate nothing, and would spend much of their time counting references to arrays.
+LEAN: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+# The same, for a function that only compiled code calls. It compiles sooner without a way in.
+INNER: dict[str, Any] = {**LEAN, "no_cpython_wrapper": True}
