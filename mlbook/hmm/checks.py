@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import ANY_ORDER
 from mlbook.validation import is_plain, unwrap
 
 
@@ -75,38 +76,42 @@ def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
 
 def check_probabilities(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
     array = check_numbers(name, value, shape)
-    lowest, row, total = _worst_of(array.reshape(-1, shape[-1]))
-    if lowest < 0:
-        raise ValueError(f"{name} holds {lowest:g}, but a probability cannot be negative.")
+    n_negative, row, total = _worst_of(array.reshape(-1, shape[-1]))
+    if n_negative:
+        raise ValueError(f"{name} holds {array.min():g}, but a probability cannot be negative.")
     if abs(total - 1) > 1e-5:
         where = f"Row {row} of {name}" if array.ndim == 2 else name
         raise ValueError(f"{where} must add up to 1, but adds up to {total:g}.")
     return array
 
 
-@njit(cache=True)
-def _worst_of(table: Floats) -> tuple[float, int, float]:
-    """The lowest entry, and the row whose total is farthest from 1, with that total."""
-    lowest, worst, worst_total = np.inf, 0, 1.0
+@njit(cache=True, fastmath=ANY_ORDER)
+def _worst_of(table: Floats) -> tuple[int, int, float]:
+    """The number of negative entries; the row whose total is farthest from 1; and that total."""
+    n_negative, worst, worst_total = 0, 0, 1.0
     for j in range(len(table)):
         total = 0.0
         for k in range(table.shape[1]):
             total += table[j, k]
-            lowest = table[j, k] if table[j, k] < lowest else lowest
+            n_negative += table[j, k] < 0
         if abs(total - 1) > abs(worst_total - 1):
             worst, worst_total = j, total
-    return lowest, worst, worst_total
+    return n_negative, worst, worst_total
 
 
 def check_rows(name: str, given: dict[str, Any], leading: tuple[int, ...], X: Any) -> Floats:
     """An emission's table, which has one column for each of X's if X is given."""
-    value = given[name]  # as objects, a ragged list has a shape too, and is refused below
-    shape = (value if isinstance(value, np.ndarray) else np.array(value, dtype=object)).shape
-    width = max(shape[-1], 1) if len(shape) > len(leading) else 1
-    table = check_numbers(name, value, (*leading, width))
+    width = row_width(given[name], leading)
+    table = check_numbers(name, given[name], (*leading, width))
     if X is not None and X.shape[1] != width:
         raise ValueError(f"X has {X.shape[1]} column(s), but {name} is for {width}.")
     return table
+
+
+def row_width(value: Any, leading: tuple[int, ...]) -> int:
+    # As objects, a ragged list has a shape too, and is refused later.
+    shape = (value if isinstance(value, np.ndarray) else np.array(value, dtype=object)).shape
+    return max(shape[-1], 1) if len(shape) > len(leading) else 1
 
 
 def column_names(X: Any) -> list[Any] | None:

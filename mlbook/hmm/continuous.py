@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.random import RandomState
 
-from mlbook.arrays import Floats, Indices, read_only
+from mlbook.arrays import Flags, Floats, Indices, read_only
 from mlbook.hmm import normal
 from mlbook.hmm.checks import check_probabilities, check_reals, check_rows
 from mlbook.hmm.em import Theta, normalise, weighted_means
-from mlbook.hmm.inference import log
+from mlbook.hmm.inference import Trellis, log
 from mlbook.hmm.learner import EmissionStep, Learner
 from mlbook.hmm.sampling import choose
 from mlbook.hmm.starts import Attempt, centres
@@ -25,6 +25,10 @@ class _Gaussians(Learner):
     @property
     def _layout(self) -> tuple[int, ...]:
         return (self.n_components,)
+
+    def _e_step(self, theta: Theta, X: Floats, first: Flags) -> Trellis:
+        table = self._log_likelihoods(theta, X)
+        return Trellis(theta["startprob_"], theta["transmat_"], table, first)
 
     def _log_likelihoods(self, theta: Theta, X: Floats) -> Floats:
         return normal.log_densities(X, theta["means_"], theta["covars_"], self.covariance_type)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import RandomState
 from scipy.special import gammaln
 
-from mlbook.arrays import Floats, Indices
-from mlbook.hmm.checks import check_probabilities, check_rows, check_whole
+from mlbook.arrays import Flags, Floats, Indices
+from mlbook.hmm.checks import check_probabilities, check_rows, check_whole, row_width
 from mlbook.hmm.em import Theta, normalise, symbol_counts, weighted_means
-from mlbook.hmm.inference import log
+from mlbook.hmm.inference import SymbolTrellis, Trellis
 from mlbook.hmm.learner import EmissionStep, Learner
 from mlbook.hmm.sampling import choose
 from mlbook.hmm.starts import Attempt, centres
@@ -52,8 +52,9 @@ class CategoricalHMM(Learner):
         )
         self.n_features = n_features
 
-    def _log_likelihoods(self, theta: Theta, X: Indices) -> Floats:
-        return log(theta["emissionprob_"].take(X[:, 0], axis=1)).T
+    def _e_step(self, theta: Theta, X: Indices, first: Flags) -> Trellis:
+        pi, A, table = theta["startprob_"], theta["transmat_"], theta["emissionprob_"]
+        return SymbolTrellis(pi, A, table, first, X[:, 0])
 
     def _m_step(self, X: Indices) -> EmissionStep:
         def step(theta: Theta, gamma: Floats) -> Theta:
@@ -83,14 +84,15 @@ class CategoricalHMM(Learner):
         return X
 
     def _check_emission(self, given: dict[str, Any], X: Indices | None) -> Theta:
-        table = check_rows("emissionprob_", given, (self.n_components,), None)
-        size = self.n_features or table.shape[1]
+        table = given["emissionprob_"]
+        size = self.n_features or row_width(table, (self.n_components,))
+        table = check_probabilities("emissionprob_", table, (self.n_components, size))
         if X is not None and X.max() >= size:
             raise ValueError(
                 f"X holds the symbol {X.max()} in row {X.argmax()}, but the alphabet is 0 to "
                 f"{size - 1}. To fit a larger one, set n_features."
             )
-        return {"emissionprob_": check_probabilities("emissionprob_", table, (len(table), size))}
+        return {"emissionprob_": table}
 
 
 class PoissonHMM(Learner):
@@ -98,6 +100,13 @@ class PoissonHMM(Learner):
 
     LETTERS: ClassVar = {"s": "startprob_", "t": "transmat_", "l": "lambdas_"}
     lambdas_: Floats
+
+    def _e_step(self, theta: Theta, X: Indices, first: Flags) -> Trellis:
+        rows = None
+        if X.shape[1] == 1 and (largest := X.max()) < len(X):
+            X, rows = np.arange(largest + 1)[:, None], X[:, 0]  # work out each count just once
+        table = self._log_likelihoods(theta, X)
+        return Trellis(theta["startprob_"], theta["transmat_"], table, first, rows)
 
     def _log_likelihoods(self, theta: Theta, X: Indices) -> Floats:
         rates = theta["lambdas_"]

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import ANY_ORDER
 from mlbook.hmm.inference import Posterior, Trellis
 
 # The parameters, by the names of their attributes: "startprob_", "transmat_", "means_" and so on.
@@ -43,12 +44,16 @@ def baum_welch(
         converged = len(objectives) > 1 and objectives[-1] - objectives[-2] < tol
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy", fastmath=ANY_ORDER)
 def normalise(counts: Floats, old: Floats, pseudocount: float) -> Floats:
     """Counts as probabilities, row by row. Zeros stay zero, and a row with no counts stays put."""
-    new = np.where(old > 0, counts + pseudocount, 0.0)
+    new = np.empty_like(old)
     for j in range(len(new)):
-        total = new[j].sum()
+        total = 0.0
+        for k in range(new.shape[1]):
+            count = counts[j, k] + pseudocount
+            new[j, k] = count if old[j, k] > 0 else 0.0
+            total += new[j, k]
         for k in range(new.shape[1]):
             new[j, k] = new[j, k] / total if total > 0 else old[j, k]
     return new

@@ -51,13 +51,17 @@ class Trellis:
     def log_e(self) -> Floats:
         return self.table if self.rows is None else self.table.take(self.rows, axis=0, mode="clip")
 
+    def _fill_emissions(self, e: Floats) -> float:
+        """Fills in e, each row over a divisor that leaves it at most 1. Returns Σ log divisor."""
+        return underflow.emissions(self.table, self.rows, e)
+
     @cached_property
     def _scaled(self) -> Scaled | None:
         """The scaled forward pass, unless it is not safe here."""
         # One block of memory: three would be handed back to the system, and cost as much again.
         space = np.empty((3, len(self.first), len(self.A)))
         e, alpha = space[0], space[1]
-        log_divisor = underflow.emissions(self.table, self.rows, e)
+        log_divisor = self._fill_emissions(e)
         c = scaled.forward(self.pi, self.A, e, self.first, alpha)
         if not underflow.is_harmless(self.A, e, c, self.first):
             return None
@@ -109,6 +113,35 @@ class Trellis:
         """log p(x, z) for one path z."""
         moves = np.where(self.first, self.pi[path], self.A[np.roll(path, 1), path])
         return float(log(moves).sum() + self.log_e[np.arange(len(path)), path].sum())
+
+
+class SymbolTrellis(Trellis):
+    """For probabilities table[k, symbol], which the scaled pass can use without a logarithm."""
+
+    rows: Indices
+
+    @cached_property
+    def log_e(self) -> Floats:
+        log_e, few_steps = (
+            np.empty((len(self.rows), len(self.A))),
+            len(self.rows) <= self.table.shape[1],
+        )
+        _look_up(self.table if few_steps else log(self.table), self.rows, log_e)
+        return log(log_e) if few_steps else log_e
+
+    def _fill_emissions(self, e: Floats) -> float:
+        _look_up(self.table, self.rows, e)
+        return 0.0
+
+
+@njit(cache=True)
+def _look_up(table: Floats, symbols: Indices, out: Floats) -> None:
+    """Copies table[:, symbols].T into out."""
+    for start in range(0, len(symbols), 512):  # a piece of `out` that stays in the cache
+        some, piece = symbols[start : start + 512], out[start : start + 512]
+        for k in range(len(table)):
+            for n in range(len(some)):
+                piece[n, k] = table[k, np.uintp(some[n])]
 
 
 def forward(pi: Any, A: Any, log_e: Any) -> Floats:

@@ -13,25 +13,24 @@ from mlbook.arrays import Flags, Floats, Indices
 def viterbi(log_pi: Floats, log_A: Floats, log_e: Floats, first: Flags) -> tuple[float, Indices]:
     """The likeliest path of states, after its log p(x, z)."""
     N, K = log_e.shape
-    omega, before = np.empty(K), np.empty(K)
-    came_from, path = np.empty((N, K), np.int32), np.empty(N, np.intp)
-    log_p = 0.0
+    omega, path = np.empty((N, K)), np.empty(N, np.intp)
+    log_A = np.asfortranarray(log_A)
     for n in range(N):
         for k in range(K):
-            best, source = log_pi[k] if first[n] else -np.inf, 0
+            best = log_pi[k] if first[n] else -np.inf
             if not first[n]:
                 for j in range(K):
-                    if before[j] + log_A[j, k] > best:
-                        best, source = before[j] + log_A[j, k], j
-            omega[k], came_from[n, k] = best + log_e[n, k], source
-        for k in range(K):
-            before[k] = omega[k]
-        if n == N - 1 or first[n + 1]:  # the end of a sequence
-            path[n] = np.argmax(omega)
-            log_p += omega[path[n]]
-    for n in range(N - 1, 0, -1):
-        if not first[n]:
-            path[n - 1] = came_from[n, path[n]]
+                    best = max(best, omega[n - 1, j] + log_A[j, k])
+            omega[n, k] = best + log_e[n, k]
+    log_p, state = 0.0, 0
+    for n in range(N - 1, -1, -1):  # walk back: which j led to the state that came next?
+        ends, following, best = n == N - 1 or first[n + 1], state, -np.inf
+        for j in range(K):
+            through_j = omega[n, j] + (0.0 if ends else log_A[j, following])
+            if through_j > best:
+                best, state = through_j, j
+        path[n] = state
+        log_p += best if ends else 0.0
     return log_p, path
 
 

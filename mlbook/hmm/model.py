@@ -35,8 +35,8 @@ class Model(BaseEstimator, ABC):
     # What an emission supplies.
 
     @abstractmethod
-    def _log_likelihoods(self, theta: Theta, X: Observations) -> Floats:
-        """log p(xₙ | zₙ = k), of shape (N, K)."""
+    def _e_step(self, theta: Theta, X: Observations, first: Flags) -> Trellis:
+        """The chain, with p(xₙ | zₙ = k) for these observations."""
 
     @abstractmethod
     def _emit(self, theta: Theta, states: Indices, rng: RandomState) -> NDArray[Any]:
@@ -145,13 +145,6 @@ class Model(BaseEstimator, ABC):
             raise ValueError(f"X has the columns {given}, but the model was fitted to {fitted}.")
         X = self._check_data(X)
         return self._e_step(self._theta(self.__dict__, X), X, check_lengths(lengths, len(X)))
-
-    def _e_step(self, theta: Theta, X: Observations, first: Flags) -> Trellis:
-        rows = None
-        if X.dtype == np.intp and X.shape[1] == 1 and (largest := X.max()) < len(X):
-            X, rows = np.arange(largest + 1)[:, None], X[:, 0]  # work out each value just once
-        table = self._log_likelihoods(theta, X)
-        return Trellis(theta["startprob_"], theta["transmat_"], table, first, rows)
 
     def __sklearn_is_fitted__(self) -> bool:
         return all(name in self.__dict__ for name in self.LETTERS.values())

@@ -15,6 +15,7 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Floats
+from mlbook.compiling import ANY_ORDER
 from mlbook.hmm.checks import check_numbers
 
 KINDS = ("spherical", "diag", "tied", "full")
@@ -76,11 +77,7 @@ def log_densities(X: Floats, means: Floats, covars: Floats, kind: str) -> Floats
     # With Σ = LLᵀ, the exponent is −½‖L⁻¹(x − μ)‖², and √det Σ is the product of L's diagonal.
     L = np.linalg.cholesky(as_matrices(covars, kind, means.shape).reshape(-1, D, D))
     log_peaks = -np.log(np.sqrt(2 * np.pi) * L.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    inverses, log_p = np.linalg.inv(L), np.empty((len(X), len(centres)))
-    for rows, misses in _misses(X, centres):
-        white = inverses @ misses
-        log_p[rows] = (log_peaks[:, None] - 0.5 * np.einsum("kdn,kdn->kn", white, white)).T
-    return log_p
+    return (log_peaks[:, None] - 0.5 * _whitened_squares(X, centres, np.linalg.inv(L))).T
 
 
 def covariances(
@@ -157,7 +154,7 @@ def mix(log_densities: Floats, log_weights: Floats) -> tuple[Floats, Floats]:
     return log_p, shares
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(cache=True, fastmath=ANY_ORDER)
 def _diagonal_log_densities(X: Floats, means: Floats, variances: Floats) -> Floats:
     log_p, halves = np.empty((len(X), len(means))), 0.5 / variances
     log_peaks = np.array([-0.5 * np.log(2 * np.pi * row).sum() for row in variances])
@@ -168,6 +165,24 @@ def _diagonal_log_densities(X: Floats, means: Floats, variances: Floats) -> Floa
                 total -= halves[k, d] * (X[n, d] - means[k, d]) ** 2
             log_p[n, k] = total
     return log_p
+
+
+@njit(cache=True, fastmath=ANY_ORDER)
+def _whitened_squares(X: Floats, means: Floats, inverses: Floats) -> Floats:
+    """‖Lₖ⁻¹(xₙ − μₖ)‖², for a few rows at a time."""
+    squares = np.zeros((len(means), len(X)))
+    for start in range(0, len(X), 256):
+        rows = X[start : start + 256]
+        misses = np.empty(rows.shape)
+        for k in range(len(means)):
+            for n in range(len(rows)):
+                for d in range(rows.shape[1]):
+                    misses[n, d] = rows[n, d] - means[k, d]
+            white, totals = inverses[k] @ misses.T, squares[k, start : start + 256]
+            for d in range(len(white)):
+                for n in range(len(totals)):
+                    totals[n] += white[d, n] * white[d, n]
+    return squares
 
 
 @njit(cache=True)
@@ -196,8 +211,9 @@ def floors(X: Floats) -> Floats:
         steps, sizes = np.abs(X[1:, d] - X[:-1, d]), np.abs(X[1:, d])
         steps = steps[steps > ROUNDING * sizes]
         if len(steps) > 0:
-            step = _lower_quartile(steps)
-            least[d] = max(FLOOR * step**2, (ROUNDING * _lower_quartile(sizes)) ** 2)
+            least[d] = FLOOR * _lower_quartile(steps) ** 2
+            if (sizes > np.sqrt(least[d]) / ROUNDING).any():  # seldom, which spares a sort
+                least[d] = max(least[d], (ROUNDING * _lower_quartile(sizes)) ** 2)
     return least
 
 

@@ -11,13 +11,15 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Flags, Floats
+from mlbook.compiling import ANY_ORDER
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", fastmath=ANY_ORDER)
 def forward(pi: Floats, A: Floats, e: Floats, first: Flags, alpha: Floats) -> Floats:
     """Fills in α̂[n, k] = p(zₙ = k | x₁…xₙ), and returns c[n] = p(xₙ | x₁…xₙ₋₁)."""
     N, K = e.shape
     c = np.empty(N)
+    A = np.asfortranarray(A)  # stored column by column, as the sum below reads it
     for n in range(N):
         total = 0.0
         for k in range(K):
@@ -35,7 +37,7 @@ def forward(pi: Floats, A: Floats, e: Floats, first: Flags, alpha: Floats) -> Fl
     return c
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", fastmath=ANY_ORDER)
 def backward(A: Floats, e: Floats, c: Floats, first: Flags, beta: Floats) -> None:
     """Fills in β̂[n, j] = p(xₙ₊₁… | zₙ = j) / p(xₙ₊₁… | x₁…xₙ)."""
     N, K = e.shape
@@ -50,7 +52,7 @@ def backward(A: Floats, e: Floats, c: Floats, first: Flags, beta: Floats) -> Non
                 beta[n, j] = total / c[n + 1]
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", fastmath=ANY_ORDER)
 def transition_counts(
     alpha: Floats, beta: Floats, A: Floats, e: Floats, c: Floats, first: Flags
 ) -> Floats:

@@ -46,7 +46,7 @@ def _spread(table: Floats, tops: Floats, rows: Indices, out: Floats) -> float:
     return total
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", fastmath={"contract"})
 def is_harmless(A: Floats, e: Floats, c: Floats, first: Flags) -> bool:
     """Whether all that the forward pass may have lost to underflow is too little to matter.
 
@@ -69,7 +69,7 @@ def is_harmless(A: Floats, e: Floats, c: Floats, first: Flags) -> bool:
             if not first[n]:
                 for j in range(K):
                     carried += lost[1 - now, j] * into[k, j]
-            lost[now, k] = (carried * e[n, k] + 1) * scale
+            lost[now, k] = carried * (e[n, k] * scale) + scale
             total += lost[now, k]
         if total * SAFE > 1:
             return False

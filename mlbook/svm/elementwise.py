@@ -11,7 +11,7 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import row_norms
 
 from mlbook.arrays import Floats, Table
-from mlbook.compiling import LEAN
+from mlbook.compiling import ANY_ORDER, LEAN
 from mlbook.exponential import exp
 
 GIVEN, LINEAR, POLY, RBF, SIGMOID = range(5)  # the kinds of kernel
@@ -37,7 +37,7 @@ def _squared_norms(X: Table) -> Floats:
     return row_norms(X, squared=True) if issparse(X) else _dense_squared_norms(X)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(cache=True, fastmath=ANY_ORDER)
 def _dense_squared_norms(X: Floats) -> Floats:
     norms = np.zeros(len(X))
     for n in range(len(X)):
