@@ -5,7 +5,8 @@ that is plainly in order goes past them.
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,12 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from mlbook.arrays import Floats, Table
+
+PIECE = 2**18  # entries
 
 
 def check_number(
@@ -71,8 +74,15 @@ def is_plain(array: Any, ndim: int, kinds: str) -> bool:
         and array.ndim == ndim
         and array.size > 0
         and array.dtype.kind in kinds
-        and (array.dtype.kind != "f" or bool(np.isfinite(array).all()))
+        and (array.dtype.kind != "f" or all_finite(array))
     )
+
+
+def all_finite(array: Floats) -> bool:
+    # A sum is the quickest way to read a large array, though it can also overflow.
+    if array.size > 10_000 and math.isfinite(np.einsum("ij"[: array.ndim] + "->", array)):
+        return True
+    return bool(np.isfinite(array).all())
 
 
 def refuse_dates(frame: Any) -> None:
@@ -112,6 +122,32 @@ def check_features(
         "ensure_all_finite": "allow-nan" if allow_nan else True,
     }
     return validate_data(estimator, X, reset=fitting, dtype=np.float64, order="C", **forms)
+
+
+def checked_pieces(
+    estimator: BaseEstimator, X: Table, *, sparse: bool, allow_nan: bool = False
+) -> Iterator[Table]:
+    """`check_features` for predicting, a few rows at a time if X is large.
+
+    Each piece is converted and checked while it is in the processor's cache, and must be used
+    before the next one overwrites it.
+    """
+    check = partial(check_features, estimator, fitting=False, sparse=sparse, allow_nan=allow_nan)
+    large = (type(X) is np.ndarray or hasattr(X, "iloc")) and X.ndim == 2 and X.size > PIECE
+    if not large or (values := np.asarray(X)).dtype.kind not in "fiub":
+        yield check(X)
+        return
+    check(X[:1])  # its columns
+    size = max(PIECE // X.shape[1], 64)
+    room = np.empty((size, X.shape[1]))
+    for start in range(0, len(X), size):
+        piece = values[start : start + size]
+        if piece.dtype != np.float64 or not piece.flags.c_contiguous:
+            room[: len(piece)] = piece
+            piece = room[: len(piece)]
+        if values.dtype.kind == "f" and not all_finite(piece):
+            assert_all_finite(piece, allow_nan=allow_nan, input_name="X")
+        yield piece
 
 
 def check_outputs(y: Any) -> list[Any]:

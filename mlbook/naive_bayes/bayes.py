@@ -1,14 +1,23 @@
 """Bayes' rule in logarithms, and all that the three models share."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.validation import check_features, check_labels, check_weights, forget_fit
+from mlbook.validation import (
+    all_finite,
+    check_features,
+    check_labels,
+    check_weights,
+    checked_pieces,
+    forget_fit,
+)
 
 WORK = 2**27  # the most multiplications before Python can hear an interrupt
 
@@ -24,6 +33,18 @@ def log(p: Floats) -> Floats:
     """The logarithm, for which ln 0 = −∞ is an answer like any other."""
     with np.errstate(divide="ignore"):
         return np.log(p)
+
+
+@njit(cache=True)
+def _likeliest(log_joint: Floats) -> Indices:
+    """argmax(axis=1), which NumPy is slow at on short rows; or −1 where no class is possible."""
+    winners = np.empty(len(log_joint), np.intp)
+    for n in range(len(log_joint)):
+        winner, best = -1, -np.inf
+        for k in range(log_joint.shape[1]):
+            winner, best = (k, log_joint[n, k]) if log_joint[n, k] > best else (winner, best)
+        winners[n] = winner
+    return winners
 
 
 def check_prior(name: str, prior: Any, K: int) -> Floats:
@@ -66,16 +87,18 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         """ln p(k) + ln p(x | k), which is −∞ where a class cannot have produced the row."""
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        X = check_features(self, X, fitting=False, sparse=self.SPARSE)
-        N, K = X.shape[0], len(self.classes_)
-        size = WORK * N // (K * X.size + 1) + 1  # the size of a sparse matrix leaves out its zeros
-        if size >= N:
-            return self._log_joint(X)
-        return np.concatenate([self._log_joint(X[at : at + size]) for at in range(0, N, size)])
+        first, *others = map(self._log_joint, self._pieces(X))
+        return np.concatenate([first, *others]) if others else first
+
+    def _pieces(self, X: Table) -> Iterator[Table]:
+        for piece in checked_pieces(self, X, sparse=self.SPARSE):
+            N, K = piece.shape[0], len(self.classes_)
+            size = WORK * N // (K * piece.size + 1) + 1  # a sparse size leaves out the zeros
+            yield from [piece] if size >= N else (piece[at : at + size] for at in range(0, N, size))
 
     def _possible(self, X: Table) -> Floats:
         log_joint = self.predict_joint_log_proba(X)
-        if not np.isfinite(log_joint).all():
+        if not all_finite(log_joint):
             lost = np.flatnonzero(~np.isfinite(log_joint.max(axis=1)))
             if len(lost):
                 raise ValueError(
@@ -93,5 +116,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Table) -> NDArray[Any]:
         """The likeliest class; of tied ones, the first."""
-        winners = self._possible(X).argmax(axis=1)
+        winners = _likeliest(self.predict_joint_log_proba(X))
+        if winners.min() < 0:
+            self._possible(X)  # raises, with the row at fault
         return self.classes_[winners]

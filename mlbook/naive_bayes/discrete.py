@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.naive_bayes.bayes import NaiveBayes, check_prior, log
 from mlbook.naive_bayes.counting import feature_counts, summed
-from mlbook.validation import check_flag, check_number
+from mlbook.validation import all_finite, check_flag, check_number
 
 FEW = 3  # classes, up to which SciPy multiplies faster by one at a time
 
@@ -50,7 +50,7 @@ def _applied(log_likelihood: Callable[..., Floats], X: Table, *logs: Floats) -> 
         return np.hstack([_applied(log_likelihood, X, *rows) for rows in by_class])
     with np.errstate(invalid="ignore"):
         result = log_likelihood(X, *logs)
-    if np.isfinite(result).all():
+    if all_finite(result):
         return result
     # With α = 0 a term can be 0 × ln 0, which should be 0, and which floats make NaN. The formulas
     # are linear in the logarithms, so they can also count the zeros that a row really meets.
@@ -116,7 +116,8 @@ class MultinomialNB(_Discrete):
 
     def _log_joint(self, X: Table) -> Floats:
         likelihood = _applied(multinomial_log_likelihood, self._checked(X), self.feature_log_prob_)
-        return self.class_log_prior_ + likelihood
+        likelihood += self.class_log_prior_
+        return likelihood
 
 
 class BernoulliNB(_Discrete):

@@ -8,6 +8,7 @@ from scipy.sparse import issparse
 
 from mlbook.arrays import Floats, Table
 from mlbook.svm.elementwise import POLY, RBF, SIGMOID, finish, squared_distances
+from mlbook.validation import all_finite
 
 Kernel: TypeAlias = Callable[[Table, Table], Floats]
 
@@ -44,7 +45,7 @@ def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:
             f"kernel(A, B) must give one value for each row of A with each row of B: "
             f"shape {expected}, not {K.shape}."
         )
-    if not np.isfinite(K).all():
+    if not all_finite(K):
         raise ValueError(NOT_FINITE)
     return K
 

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
 from mlbook.tree.structure import Tree
-from mlbook.validation import check_features
+from mlbook.validation import check_features, checked_pieces
 
 
 class BinaryTree(BaseEstimator):
@@ -39,7 +39,9 @@ class BinaryTree(BaseEstimator):
 
     def apply(self, X: Table) -> Indices:
         """The number of the leaf that each row reaches."""
-        return self._fitted_tree().apply(self._check_X(X, fitting=False))
+        tree = self._fitted_tree()
+        pieces = checked_pieces(self, X, sparse=False, allow_nan=self.ALLOWS_NAN)
+        return np.concatenate([tree.apply(piece) for piece in pieces])
 
     def decision_path(self, X: Table) -> csr_array:
         """A matrix with a 1 for each row and each node that the row passes through."""

@@ -6,13 +6,14 @@ import numpy as np
 
 from mlbook.arrays import Floats, Indices
 from mlbook.tree import growth
+from mlbook.tree.lists import Data, Rows
 from mlbook.tree.structure import Tree
 
 
 class Examples(NamedTuple):
     columns: Floats  # (D, N): X transposed
-    order: growth.Rows  # (D, N): the row numbers, sorted by each feature
-    slot: growth.Rows  # (N, outputs), as `growth` describes
+    order: Rows  # (D, N): the row numbers, sorted by each feature
+    slot: Rows  # (N, outputs), as `growth` describes
     targets: Floats  # (N, outputs): the numbers to predict, or ones for classes
     weight: Floats  # (N,)
     width: int  # slots for each output
@@ -34,7 +35,7 @@ class Examples(NamedTuple):
         arrays: Any = [array if array.flags.writeable else np.array(array) for array in self[:5]]
         columns, order, slot, targets, weight = arrays
         outputs = slot.shape[1]
-        data = growth.Data(columns, order, slot, targets.copy(), weight, criterion, penalty)
+        data = Data(columns, order, slot, targets.copy(), weight, criterion, penalty)
         grown = growth.grow(data, targets, outputs * self.width, limits, seed)
         left, feature, threshold, missing_left, cost, size, weights, value = grown
         impurity = cost[: len(left)] / (outputs * weights[: len(left)])

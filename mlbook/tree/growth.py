@@ -12,28 +12,18 @@ gain alike, the one made first is split first.
 """
 
 import heapq
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from mlbook.arrays import Flags, Floats
-
-Rows: TypeAlias = NDArray[np.uint32]  # unsigned, so that indexing need not allow for negatives
+from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import INNER
+from mlbook.tree.lists import NEARBY, Data, Rows, bring_near, partition, room_like, sieve
 
 GINI, ENTROPY, SQUARED_ERROR = 0, 1, 2
 ROUNDING = 1e-12
-
-
-class Data(NamedTuple):
-    columns: Floats  # (D, N): X transposed
-    order: Rows  # (D, N): the row numbers, sorted by each feature
-    slot: Rows  # (N, outputs)
-    amount: Floats  # (N, outputs)
-    weight: Floats  # (N,)
-    criterion: int
-    penalty: float
+LOG2 = np.log2(np.arange(2**16).clip(1))
 
 
 class Limits(NamedTuple):
@@ -55,11 +45,29 @@ class Group(NamedTuple):
     size: int
 
 
+class Scratch(NamedTuple):
+    """Room that each node uses in turn."""
+
+    features: Indices
+    node_sums: Floats
+    left_sums: Floats
+    inside: Flags  # for each row, whether it is in the node
+    rows: Rows
+
+
+@njit(cache=True, inline="always")
+def log2_of_share(total: float, weight: float) -> float:
+    """log₂(total / weight). Both are usually counts, whose logarithms can be looked up."""
+    if total <= weight and weight < len(LOG2) and int(total) == total and int(weight) == weight:
+        return LOG2[np.uintp(int(total))] - LOG2[np.uintp(int(weight))]
+    return np.log2(total / weight)
+
+
 @njit(cache=True, inline="always")
 def term(total: float, weight: float, criterion: int) -> float:
     """One sum's part of a group's score. The group's cost is a constant less that score."""
     if criterion == ENTROPY:
-        return total * np.log2(total / weight) if total > 0 else 0.0
+        return total * log2_of_share(total, weight) if total > 0 else 0.0
     return total * total / weight
 
 
@@ -108,19 +116,24 @@ def gather(rows: Rows, data: Data, sums: Floats, weight: float) -> Group:
     return Group(sums, weight, len(rows))
 
 
-@njit(cache=True, error_model="numpy", fastmath={"arcp"})
+@njit(**INNER, fastmath={"arcp"})
 def best_question(
-    order: Rows, start: int, end: int, data: Data, node: Group, limits: Limits, tie: float
+    order: Rows,
+    start: int,
+    end: int,
+    data: Data,
+    node: Group,
+    limits: Limits,
+    tie: float,
+    scratch: Scratch,
 ) -> tuple[float, int, float, bool]:
     """For the rows order[:, start:end]: a score, a feature (or −1), a threshold, and NaN's side."""
-    features, scratch = np.arange(len(data.columns)), np.empty_like(node.sums)
+    features, inside = scratch.features, scratch.inside
+    for d in range(len(features)):
+        features[d] = d
     score, feature, threshold, missing_left = -np.inf, -1, 0.0, False
     node = Group(node.sums, node.weight + 2 * data.penalty, node.size)
     sieves = len(order) < len(features)
-    inside, room = (
-        np.zeros(sieves * len(data.weight), np.bool_),
-        np.empty(sieves * node.size + 1, np.uint32),
-    )
     for n in order[0, start : end if sieves else start]:
         inside[n] = True
     for tried in range(len(features)):
@@ -131,7 +144,7 @@ def best_question(
             features[tried], features[drawn] = features[drawn], features[tried]
         d = features[tried]
         x = data.columns[d]
-        here = sieve(data.order[d], inside, room) if sieves else order[d, start:end]
+        here = sieve(data.order[d], inside, scratch.rows) if sieves else order[d, start:end]
         if x[here[0]] == x[here[-1]]:
             continue
         known = len(here)
@@ -140,16 +153,21 @@ def best_question(
         rows, gaps = here[:known], here[known:]
         # The rows with no value try the right side, and then the left.
         for held in range(2 if len(gaps) else 1):
-            left = gather(gaps[: held * len(gaps)], data, scratch, data.penalty)
-            if data.criterion == ENTROPY:  # a constant lets the compiler trim each loop
+            left = gather(gaps[: held * len(gaps)], data, scratch.left_sums, data.penalty)
+            # The same call three times: what the compiler knows in each lets it trim the loops.
+            if data.criterion == ENTROPY:
                 score, i = scan(x, rows, data, node, left, limits, ENTROPY, score, tie)
-            else:  # squared error has Gini's score
+            elif data.slot.shape[1] == 1:  # squared error has Gini's score
+                score, i = scan(x, rows, data, node, left, limits, GINI, score, tie)
+            else:
                 score, i = scan(x, rows, data, node, left, limits, GINI, score, tie)
             if i >= 0:
                 feature = d
                 threshold = between(x[rows[i]], x[rows[i + 1]]) if i + 1 < len(rows) else np.inf
                 # If none is missing here, one that is later will follow the majority.
                 missing_left = held == 1 if len(gaps) else 2 * (i + 1) > len(rows)
+    for n in order[0, start : end if sieves else start]:
+        inside[n] = False
     return score, feature, threshold, missing_left
 
 
@@ -159,9 +177,11 @@ def between(low: float, high: float) -> float:
     return middle if low <= middle < high else low  # adjacent floats have nothing between them
 
 
-@njit(cache=True)
-def describe(rows: Rows, data: Data, targets: Floats, value: Floats) -> tuple[Group, float]:
-    """Fills in the node's prediction, and returns its sums and its cost: weight × impurity."""
+@njit(**INNER)
+def describe(
+    rows: Rows, data: Data, targets: Floats, value: Floats, sums: Floats
+) -> tuple[float, float]:
+    """Fills in the node's prediction and sums. Returns its weight and cost (weight × impurity)."""
     numeric, outputs = data.criterion == SQUARED_ERROR, data.slot.shape[1]
     cost = 0.0
     if numeric:  # measuring from the mean keeps the digits that a distant origin would take
@@ -178,43 +198,13 @@ def describe(rows: Rows, data: Data, targets: Floats, value: Floats) -> tuple[Gr
                 value[o] *= weight / (weight + data.penalty)
                 for n in rows:
                     data.amount[n, o] = targets[n, o]
-    node = gather(rows, data, np.empty(len(value)), 0.0)
+    node = gather(rows, data, sums, 0.0)
     if not numeric:
         for k in range(len(value)):
             value[k] = p = node.sums[k] / node.weight
             if 0 < p < 1:
                 cost += node.sums[k] * (1 - p if data.criterion == GINI else -np.log2(p))
-    return node, cost
-
-
-@njit(cache=True)
-def partition(
-    order: Rows, columns: Floats, start: int, end: int, goes_left: Flags, spare: Rows
-) -> int:
-    """Put each feature's left rows before its right ones, still sorted. Returns where they meet."""
-    middle = np.uintp(0)
-    for d in range(len(order)):
-        rows = order[d, start:end]
-        if d > 0 and columns[d, rows[0]] == columns[d, rows[-1]]:
-            continue  # constant from here down, so no node will scan it
-        middle = waiting = np.uintp(0)
-        for n in rows:  # both writes always happen, which spares a wild branch
-            is_left = np.uintp(goes_left[n])
-            rows[middle] = spare[waiting] = n
-            middle, waiting = middle + is_left, waiting + np.uintp(1) - is_left
-        for i in range(waiting):
-            rows[middle + np.uintp(i)] = spare[i]
-    return start + int(np.intp(middle))
-
-
-@njit(cache=True)
-def sieve(rows: Rows, wanted: Flags, room: Rows) -> Rows:
-    """The wanted rows, in order, written into `room`, which needs one place to spare."""
-    place = np.uintp(0)
-    for n in rows:
-        room[place] = n
-        place += np.uintp(wanted[n])
-    return room[:place]
+    return node.weight, cost
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -234,7 +224,16 @@ def grow(data: Data, targets: Floats, n_slots: int, limits: Limits, seed: int) -
     span, depth = np.empty((most, 2), np.intp), np.empty(most, np.intp)
     threshold, cost, weight = np.empty(most), np.empty(most), np.empty(most)
     value, missing_left = np.empty((most, n_slots)), np.empty(most, np.bool_)
-    goes_left, spare = np.empty(len(targets), np.bool_), np.empty(N, np.uint32)
+    goes_left, spare = np.empty(len(targets), np.bool_), np.empty(N + 1, np.uint32)
+    inside = np.zeros(len(targets), np.bool_)
+    scratch = Scratch(np.empty(D, np.intp), np.empty(n_slots), np.empty(n_slots), inside, spare)
+
+    # Deep in a large tree, a node's rows lie far apart in memory, and reading them is most of the
+    # time. So once a node is small, its rows are copied side by side for all the nodes below it.
+    copies = N > 2 * NEARBY and lists == D and not limits.max_leaves
+    far, far_targets, near = data, targets, room_like(data, copies * NEARBY)
+    near_targets, new = np.empty_like(near.amount), np.empty(copies * len(targets), np.uint32)
+    first_near = most  # depth first, the nodes below the copied one are the newest
 
     span[0, 0], span[0, 1], depth[0] = 0, N, 0
     examined, count = 0, 1
@@ -242,14 +241,15 @@ def grow(data: Data, targets: Floats, n_slots: int, limits: Limits, seed: int) -
     while True:
         for t in range(examined, count):
             start, end = span[t]
-            node, cost[t] = describe(order[0, start:end], data, targets, value[t])
-            weight[t] = node.weight
+            rows, sums = order[0, start:end], scratch.node_sums
+            weight[t], cost[t] = describe(rows, data, targets, value[t], sums)
+            node = Group(sums, weight[t], len(rows))
             if cost[t] > 0 and depth[t] < limits.max_depth and node.size >= limits.min_rows_split:
                 tie = ROUNDING * cost[t]
                 if data.criterion != SQUARED_ERROR:  # these scores are as large as the weight
                     tie += 1e-15 * node.weight * np.sqrt(node.size)
                 gain, feature[t], threshold[t], missing_left[t] = best_question(
-                    order, start, end, data, node, limits, tie
+                    order, start, end, data, node, limits, tie, scratch
                 )
                 for total in node.sums:
                     gain -= term(total, node.weight + data.penalty, data.criterion)
@@ -261,18 +261,20 @@ def grow(data: Data, targets: Floats, n_slots: int, limits: Limits, seed: int) -
         if not waiting or count == 2 * limits.max_leaves - 1:
             break
         t = heapq.heappop(waiting)[1]
-        (start, end), x = span[t], data.columns[feature[t]]
+        start, end = span[t]
+        if copies and t < first_near:
+            data, targets, first_near = far, far_targets, most
+            if 64 < end - start <= NEARBY and depth[t] + 3 < limits.max_depth:
+                bring_near(order, start, end, far, far_targets, near, near_targets, new)
+                data, targets, first_near = near, near_targets, count
+        x = data.columns[feature[t]]
         for n in order[0, start:end]:
             goes_left[n] = missing_left[t] if np.isnan(x[n]) else x[n] <= threshold[t]
         # Children that will not be split need their rows in one list, not in every feature's.
         needed = order[: lists if depth[t] + 1 < limits.max_depth else 1]
         middle = partition(needed, data.columns, start, end, goes_left, spare)
-        span[count, 0], span[count, 1], span[count + 1, 0], span[count + 1, 1] = (
-            start,
-            middle,
-            middle,
-            end,
-        )
+        span[count, 0], span[count, 1] = start, middle
+        span[count + 1, 0], span[count + 1, 1] = middle, end
         depth[count] = depth[count + 1] = depth[t] + 1
         left[t], count = count, count + 2
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import entropy
 from sklearn import tree as library
+from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_digits, load_iris
 from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -324,3 +325,36 @@ def test_outputs_of_different_types():
 def test_a_column_that_is_not_numbers_is_named(column, cause):
     with pytest.raises(ValueError, match=f"'odd'. {cause}"):
         DecisionTreeClassifier().fit(pd.DataFrame({"x": LINE[:, 0], "odd": column}), HALVES)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(),
+        DecisionTreeClassifier(criterion="entropy", min_samples_leaf=3),
+        DecisionTreeRegressor(max_depth=12),
+    ],
+    ids=repr,
+)
+def test_copying_the_rows_of_small_nodes_changes_nothing(model):
+    rng, N = np.random.default_rng(0), 3 * tree.lists.NEARBY
+    X = rng.normal(size=(N, 5))
+    X[:, 1], X[:, 2] = X[:, 1] > 0, X[:, 2].round()  # these become constant on the way down
+    y = np.column_stack([X.sum(axis=1) + rng.normal(size=N) > 0, X[:, 1]]).astype(int)
+    X[rng.random(N) < 0.1, 3] = np.nan
+    weight = rng.choice([0, 1, 2.5], N, p=[0.1, 0.5, 0.4])
+    copied = clone(model).fit(X, y, weight).tree_
+    # A tree that grows its best node first never copies.
+    plain = clone(model).set_params(max_leaf_nodes=N).fit(X, y, weight).tree_
+    for name in ("children_right", "feature", "threshold", "missing_go_to_left", "value"):
+        assert_array_equal(getattr(copied, name), getattr(plain, name))
+
+
+@given(seed=st.integers(0, 999), factor=st.sampled_from([0.3, 7, 1e5]))
+def test_entropy_is_the_same_whether_its_logarithms_are_looked_up_or_not(seed, factor):
+    rng = np.random.default_rng(seed)
+    X, y = rng.integers(6, size=(200, 3)), rng.integers(3, size=200)
+    model = DecisionTreeClassifier(criterion="entropy")
+    counted, weighed = model.fit(X, y).tree_, model.fit(X, y, np.full(200, factor)).tree_
+    assert_array_equal(counted.feature, weighed.feature)
+    assert_array_equal(counted.threshold, weighed.threshold)

@@ -1,0 +1,54 @@
+"""Large tables are checked a piece at a time, and must fare just as small ones do."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from mlbook.naive_bayes import GaussianNB, MultinomialNB
+from mlbook.tree import DecisionTreeClassifier
+from mlbook.validation import PIECE, all_finite
+
+RNG = np.random.default_rng(0)
+X = RNG.poisson(3, (PIECE // 2 + 17, 5))
+Y = (X[:, 0] + RNG.poisson(1, len(X)) > X[:, 1]).astype(int)
+MODELS = pytest.mark.parametrize("kind", [DecisionTreeClassifier, GaussianNB, MultinomialNB])
+
+
+@MODELS
+@pytest.mark.parametrize(
+    "form", [np.asarray, np.float64, np.float32, np.asfortranarray, pd.DataFrame, np.object_]
+)
+def test_a_large_table_gets_the_answers_of_its_parts(kind, form):
+    model = kind().fit(X[:500], Y[:500])
+    parts = [model.predict(part) for part in np.array_split(X, 20)]
+    assert_array_equal(model.predict(form(X)), np.concatenate(parts))
+
+
+@MODELS
+def test_faults_in_a_large_table_are_found(kind):
+    table = pd.DataFrame(X * 1.0, columns=list("abcde"))
+    model = kind().fit(table[:500], Y[:500])
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(table[list("edcba")])
+    table.iloc[-1, -1] = np.inf
+    with pytest.raises(ValueError, match="infinity"):
+        model.predict(table)
+
+
+def test_only_a_tree_takes_a_missing_value_late_in_a_large_table():
+    gappy = X * 1.0
+    gappy[-1] = np.nan
+    model = DecisionTreeClassifier().fit(X[:500], Y[:500])
+    assert model.apply(gappy)[-1] == model.apply(gappy[-1:])
+    with pytest.raises(ValueError, match="NaN"):
+        GaussianNB().fit(X[:500], Y[:500]).predict(gappy)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float64])
+@pytest.mark.parametrize("fault", [np.nan, np.inf, -np.inf])
+def test_a_sum_that_overflows_is_not_taken_for_infinity(dtype, fault):
+    huge = np.full((200, 100), np.finfo(dtype).max)
+    assert all_finite(huge)
+    huge[-1, -1] = fault
+    assert not all_finite(huge)
