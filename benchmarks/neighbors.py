@@ -49,7 +49,9 @@ def query_cases() -> Iterator[Case]:
     for p in (1, 1.5, np.inf):
         yield f"5000 × 30, 300 queries, p = {p}", CLASSES, {"p": p}, *cloud(5000, 30, 300)
     yield "20000 × 50, one query", CLASSES, {}, *cloud(20_000, 50, 1)
-    yield "20000 × 3, k = 500, 300 queries", NUMBERS, {"n_neighbors": 500}, *cloud(20_000, 3, 300)
+    for d, k in ((3, 190), (3, 500), (3, 5000), (30, 500)):
+        title = f"20000 × {d}, k = {k}, 300 queries"
+        yield title, NUMBERS, {"n_neighbors": k}, *cloud(20_000, d, 300)
 
 
 def run(case: Case, *, time_fit: bool) -> None:

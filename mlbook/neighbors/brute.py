@@ -10,8 +10,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from mlbook.arrays import Floats, read_only
+from mlbook.arrays import Floats, Indices, read_only
+from mlbook.compiling import compiled
 from mlbook.neighbors import shortlists
+from mlbook.neighbors.ranking import put_in_order
 from mlbook.neighbors.searching import scan, scan_screened
 
 QUERIES, ROWS = 256, 8192  # a tile: large, since on a busy machine each product waits for threads
@@ -44,7 +46,14 @@ class BruteForce:
                     scan_screened(X[at : at + tile], some, bounds, unit, block, at)
                 else:
                     scan(X[at : at + tile], some, self.p, block, at)
+            _order_each(*block)
             yield shortlists.finished(*block)
+
+
+@compiled
+def _order_each(distances: Floats, rows: Indices) -> None:
+    for m in range(len(rows)):
+        put_in_order(distances[m], rows[m])
 
 
 @njit(cache=True, fastmath={"reassoc"})

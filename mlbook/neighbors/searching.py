@@ -1,7 +1,6 @@
 """The Minkowski distance, and the search for the k nearest rows: in a k-d tree, or among all.
 
-Each query has a shortlist: `distances` and `rows`, k long, nearest first. It starts at infinite
-distances. Of rows at the same distance the earlier comes first, so every search gives one answer.
+Each query has a shortlist, `distances` and `rows`, which `ranking` describes.
 """
 
 from typing import Any, NamedTuple
@@ -10,12 +9,12 @@ import numpy as np
 from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import LEAN
+from mlbook.compiling import LEAN, compiled, inlined
 from mlbook.neighbors.building import Nodes
+from mlbook.neighbors.ranking import bits, insert, offer, put_in_order
 from mlbook.neighbors.shortlists import Block
 
 MARGIN = 1 + 1e-12  # a bound must clear the k-th distance by more than rounding could
-compiled, inlined = njit(**LEAN), njit(**LEAN, forceinline=True)
 
 
 @njit(**LEAN, forceinline=True, fastmath={"reassoc"})
@@ -34,12 +33,12 @@ def minkowski(x: Floats, z: Floats, p: float) -> float:
     return _largest_difference(x, z) if p == np.inf else _any_power(x, z, p)
 
 
-@njit(**LEAN, forceinline=True, fastmath={"nnan", "nsz"})
+@inlined
 def _largest_difference(x: Floats, z: Floats) -> float:
-    largest = 0.0
+    largest = np.int64(0)
     for d in range(len(x)):
-        largest = max(largest, abs(x[d] - z[d]))
-    return largest
+        largest = max(largest, bits(abs(x[d] - z[d])))
+    return np.int64(largest).view(np.float64)
 
 
 @compiled
@@ -52,32 +51,6 @@ def _any_power(x: Floats, z: Floats, p: float) -> float:
         ratio = abs(x[d] - z[d]) / largest
         total += ratio ** int(p) if p < 64 and p == int(p) else ratio**p
     return largest * total ** (1 / p)
-
-
-@inlined
-def insert(distances: Floats, rows: Indices, place: int, distance: float, row: int) -> None:
-    """Overwrite the shortlist's entry at `place`, and move the new one up past all it beats."""
-    while place > 0 and distance <= distances[place - 1]:
-        if distance == distances[place - 1] and row > rows[place - 1]:
-            break
-        distances[place], rows[place] = distances[place - 1], rows[place - 1]
-        place -= 1
-    distances[place], rows[place] = distance, row
-
-
-@inlined
-def offer(distances: Floats, rows: Indices, distance: float, row: int) -> None:
-    """Put a row on the shortlist, if it beats the last one there."""
-    place = len(rows) - 1
-    if distance <= distances[place] and (distance < distances[place] or row < rows[place]):
-        last = place
-        while place >= 16 and distance < distances[place - 16]:  # stride up a long list
-            place -= 16
-        for i in range(last - place):  # unsigned, so that the compiler moves them in bulk
-            distances[np.uint64(last - i)] = distances[np.uint64(last - i - 1)]
-        for i in range(last - place):
-            rows[np.uint64(last - i)] = rows[np.uint64(last - i - 1)]
-        insert(distances, rows, place, distance, row)
 
 
 class Notes(NamedTuple):
@@ -161,6 +134,7 @@ def _search_each(tree: Nodes, queries: Floats, p: float, out: Block, notes: Note
             for i in range(len(rows) if close else 0):
                 notes.listed[rows[i]], notes.before[i] = True, rows[i]
             n_opened = search(tree, x, p, distances, rows, notes)
+            put_in_order(distances, rows)
             if close:
                 anchor, reach = m, min(distances[-1], 1e308)
                 for row in notes.before:

@@ -205,3 +205,18 @@ def test_blocks_of_rows_do_not_change_a_fit(kind, monkeypatch):
     whole = random_model(hmm, kind, 1, **EXACTLY).fit(X)
     monkeypatch.setattr(hmm.normal, "BLOCK", 1)
     assert_allclose(random_model(hmm, kind, 1, **EXACTLY).fit(X).covars_, whole.covars_)
+
+
+@pytest.mark.parametrize("rare", [1e-5, 1e-99, 1e-200, 1e-320])
+@pytest.mark.parametrize("n_symbols", [3, 50])  # fewer than the steps, and more
+def test_symbols_of_any_rarity_against_every_path(rare, n_symbols):
+    model, symbols = hmm.CategoricalHMM(2), np.array([0, 2, 2, 1, 0, 2, 1])
+    model.startprob_, model.transmat_ = np.array([0.6, 0.4]), np.array([[0.7, 0.3], [0, 1]])
+    model.emissionprob_ = np.zeros((2, n_symbols))
+    model.emissionprob_[:, :3] = [[0.8, 0.2, rare], [0.1, 0.9, 3 * rare]]
+    model.emissionprob_ /= model.emissionprob_.sum(axis=1, keepdims=True)
+    log_e = log(model.emissionprob_)[:, symbols].T
+    paths, log_p = every_path(model.startprob_, model.transmat_, log_e)
+    assert_allclose(model.score(symbols), logsumexp(log_p))
+    assert_allclose(model.predict_proba(symbols)[:, 1], np.exp(log_p - logsumexp(log_p)) @ paths)
+    assert_array_equal(model.predict(symbols), paths[log_p.argmax()])

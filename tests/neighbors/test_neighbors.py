@@ -15,6 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlbook.neighbors import KDTree, KNeighborsClassifier, KNeighborsRegressor, brute, searching
+from mlbook.neighbors.ranking import LONG
 
 LINE, HALVES = np.arange(4.0)[:, None], [0, 0, 1, 1]
 SIX = [(2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2)]
@@ -193,3 +194,18 @@ def test_bad_queries():
         KDTree(SIX).trace([1, np.nan])
     with pytest.raises(ValueError, match="too large"):
         KDTree([[1e308]]).query([[-1e308]] * 2)
+
+
+@pytest.mark.parametrize("algorithm", ["kd_tree", "brute"])
+@pytest.mark.parametrize("p", [1, 2, np.inf])
+@pytest.mark.parametrize("k", [LONG - 10, LONG, LONG + 1, 500, 700])
+def test_long_shortlists_come_out_in_order_with_ties_to_the_earlier_row(algorithm, p, k):
+    rng = np.random.default_rng(k)
+    X = rng.integers(12, size=(700, 2))
+    along_a_line = np.column_stack([np.arange(40) / 8, np.ones(40)])  # each reuses the last list
+    queries = np.vstack([rng.integers(12, size=(20, 2)), along_a_line])
+    every = np.linalg.norm(queries[:, None] - X, ord=p, axis=2)
+    model = KNeighborsRegressor(k, algorithm=algorithm, p=p).fit(X, X[:, 0])
+    distances, rows = model.kneighbors(queries)
+    assert_array_equal(rows, every.argsort(axis=1, kind="stable")[:, :k])
+    assert_allclose(distances, np.sort(every, axis=1)[:, :k])
