@@ -4,9 +4,9 @@ Kernels and emission probabilities both spend most of their time here.
 """
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats
+from mlbook.compiling import njit
 
 ROUNDER = 1.5 * 2.0**52  # adding this leaves the nearest whole number in a float's lowest bits
 LN2, LN2_REST = 0.6931471803691238, 1.9082149292705877e-10  # short enough that k × LN2 is exact

@@ -4,12 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import ANY_ORDER
+from mlbook.compiling import ANY_ORDER, njit
 from mlbook.validation import is_plain, unwrap
 
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
-from mlbook.compiling import ANY_ORDER
+from mlbook.compiling import ANY_ORDER, njit
 from mlbook.hmm.inference import Posterior, Trellis
 
 # The parameters, by the names of their attributes: "startprob_", "transmat_", "means_" and so on.

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import njit
 from mlbook.hmm import logspace, scaled, underflow
 from mlbook.hmm.checks import check_lengths, check_probabilities
 

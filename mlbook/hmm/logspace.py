@@ -4,9 +4,9 @@ The arguments are the logarithms of those in `scaled`.
 """
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import njit
 
 
 @njit(cache=True)

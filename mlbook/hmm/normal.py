@@ -12,10 +12,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats
-from mlbook.compiling import ANY_ORDER
+from mlbook.compiling import ANY_ORDER, njit
 from mlbook.hmm.checks import check_numbers
 
 KINDS = ("spherical", "diag", "tied", "full")

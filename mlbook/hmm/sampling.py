@@ -1,9 +1,9 @@
 """Draw from rows of probabilities, by finding where a uniform number falls in their running sum."""
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import njit
 
 
 @njit(cache=True, inline="always")

@@ -8,10 +8,9 @@ For N steps and K states:
 """
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats
-from mlbook.compiling import ANY_ORDER
+from mlbook.compiling import ANY_ORDER, njit
 
 
 @njit(cache=True, error_model="numpy", fastmath=ANY_ORDER)

@@ -1,9 +1,9 @@
 """Keep the scaled recursions within the range of a float, and tell when they have left it."""
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import njit
 from mlbook.exponential import exp_in_place
 
 # Underflow loses under 1e-300 at a time, which is still nothing when divided by this.

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.sparse import issparse
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import ANY_ORDER, njit
 from mlbook.linear_model.problem import Problem
 from mlbook.linear_model.steps import unit_free_step
 
@@ -58,7 +58,7 @@ def bottom(H: Floats, g: Floats, w: Floats, l1: Floats) -> Floats:
     return new
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(cache=True, fastmath=ANY_ORDER)
 def _descend(
     columns: tuple[Floats, Any, Any],
     chosen: Indices,

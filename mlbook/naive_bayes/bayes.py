@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
+from mlbook.compiling import njit
 from mlbook.validation import (
     all_finite,
     check_features,

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.sparse import issparse
 
 from mlbook.arrays import Floats, Indices, Table, read_only
+from mlbook.compiling import njit
 
 
 def feature_counts(X: Table, t: Indices, weight: Floats, K: int) -> Floats:

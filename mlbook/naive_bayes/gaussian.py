@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices, read_only
+from mlbook.compiling import ANY_ORDER, njit
 from mlbook.naive_bayes.bayes import NaiveBayes, check_prior, log
 from mlbook.validation import check_number
 
@@ -30,7 +30,7 @@ def gaussian_log_likelihood(X: Floats, mean: Floats, variance: Floats) -> Floats
     return -0.5 * (np.log(2 * np.pi * variance).sum(axis=1) + squares)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(cache=True, fastmath=ANY_ORDER)
 def _squared_distances(X: Floats, mean: Floats, precision: Floats) -> Floats:
     squares = np.empty((len(X), len(mean)))
     for n in range(len(X)):

@@ -7,11 +7,10 @@ to each row that is left is measured directly, so the answer is exact however fa
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mlbook.arrays import Floats, Indices, read_only
-from mlbook.compiling import compiled
+from mlbook.compiling import compiled, njit
 from mlbook.neighbors import shortlists
 from mlbook.neighbors.ranking import put_in_order
 from mlbook.neighbors.searching import scan, scan_screened

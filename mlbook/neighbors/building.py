@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import njit
 
 
 class Nodes(NamedTuple):

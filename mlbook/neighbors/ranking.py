@@ -6,8 +6,6 @@ newcomer, so it is a heap until the search ends: counting places from the end, e
 entries 2i + 1 and 2i + 2.
 """
 
-from typing import Any
-
 import numpy as np
 
 from mlbook.arrays import Floats, Indices
@@ -39,7 +37,7 @@ def offer(distances: Floats, rows: Indices, distance: float, row: int) -> None:
     place = len(rows) - 1
     if distance <= distances[place] and (distance < distances[place] or row < rows[place]):
         if len(rows) > LONG:
-            _sink(distances, rows, np.intp(0), distance, row)
+            _sink(distances, rows, 0, distance, row)
             return
         last = place
         while place >= 16 and distance < distances[place - 16]:  # stride up the list
@@ -52,7 +50,7 @@ def offer(distances: Floats, rows: Indices, distance: float, row: int) -> None:
 
 
 @compiled
-def _sink(distances: Floats, rows: Indices, first: Any, distance: float, row: int) -> None:
+def _sink(distances: Floats, rows: Indices, first: int, distance: float, row: int) -> None:
     """In the heap that runs from the end back to `first`, replace the worst entry."""
     place, child = len(rows) - 1, len(rows) - 2
     while child >= first:

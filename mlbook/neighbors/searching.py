@@ -6,10 +6,9 @@ Each query has a shortlist, `distances` and `rows`, which `ranking` describes.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import LEAN, compiled, inlined
+from mlbook.compiling import LEAN, compiled, inlined, njit
 from mlbook.neighbors.building import Nodes
 from mlbook.neighbors.ranking import bits, insert, offer, put_in_order
 from mlbook.neighbors.shortlists import Block

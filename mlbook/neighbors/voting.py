@@ -1,9 +1,9 @@
 """From neighbours to predictions. Each array has a row for each query, and a column a neighbour."""
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import njit
 
 
 @njit(cache=True)

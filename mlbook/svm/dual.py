@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
-from mlbook.compiling import LEAN
+from mlbook.compiling import LEAN, njit
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """One against one: a machine for each pair of classes, and the count of their votes."""
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import njit
 from mlbook.svm.dual import outcome
 from mlbook.svm.rows import LONGEST_WHOLE, Source, rows_of
 from mlbook.svm.shrinking import STEPS_AT_ONCE, settle

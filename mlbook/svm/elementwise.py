@@ -4,14 +4,13 @@ Each function overwrites the matrix that it is given, in a loop that the compile
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import row_norms
 
 from mlbook.arrays import Floats, Table
-from mlbook.compiling import ANY_ORDER, LEAN
+from mlbook.compiling import ANY_ORDER, LEAN, njit
 from mlbook.exponential import exp
 
 GIVEN, LINEAR, POLY, RBF, SIGMOID = range(5)  # the kinds of kernel

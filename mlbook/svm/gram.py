@@ -3,9 +3,9 @@
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices, Table
+from mlbook.compiling import njit
 from mlbook.svm.kernels import Kernel, evaluate, linear
 
 ROWS_AT_ONCE = 64  # enough for BLAS to run at full speed

@@ -6,10 +6,9 @@ An easy problem has few support vectors, and never asks for most of them.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
-from mlbook.compiling import INNER
+from mlbook.compiling import INNER, njit
 from mlbook.svm.elementwise import GIVEN, RBF, finish
 from mlbook.svm.kernels import NOT_FINITE
 

@@ -1,9 +1,9 @@
 """SMO on rows that are worked out as needed, skipping the points that have settled."""
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import njit
 from mlbook.svm.rows import Rows, row, rows_of
 from mlbook.svm.smo import smo
 

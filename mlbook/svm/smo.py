@@ -7,10 +7,9 @@ K is the N × N Gram matrix, which works out a row when it is asked for. The arr
 """
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats
-from mlbook.compiling import LEAN
+from mlbook.compiling import LEAN, njit
 from mlbook.svm.rows import Rows, row
 
 # Where the dual has no curvature, dividing by this sends the step to the edge of the box.

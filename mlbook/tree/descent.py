@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import njit
 
 # For each node: where to go if x ≤ threshold, if x > threshold and if x is NaN; and which x.
 Turns: TypeAlias = NDArray[np.uint32]

@@ -15,10 +15,9 @@ import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import INNER
+from mlbook.compiling import INNER, njit
 from mlbook.tree.lists import NEARBY, Data, Rows, bring_near, partition, room_like, sieve
 
 GINI, ENTROPY, SQUARED_ERROR = 0, 1, 2

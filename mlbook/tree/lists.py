@@ -3,11 +3,10 @@
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from mlbook.arrays import Flags, Floats
-from mlbook.compiling import INNER
+from mlbook.compiling import INNER, njit
 
 Rows: TypeAlias = NDArray[np.uint32]  # unsigned, so that indexing need not allow for negatives
 

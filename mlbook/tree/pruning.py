@@ -1,9 +1,9 @@
 """Cost-complexity pruning: cut the branch that saves least for each leaf, again and again."""
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Floats, Indices
+from mlbook.compiling import njit
 from mlbook.tree.structure import LEAF, Tree
 
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
+from mlbook.compiling import njit
 from mlbook.tree.descent import Turns, descend, signposts
 
 LEAF, UNDEFINED = -1, -2
