@@ -57,9 +57,9 @@ def _sink(distances: Floats, rows: Indices, first: int, distance: float, row: in
         if child > first:  # the worse child, by arithmetic: the processor could not guess a branch
             a, b = np.uintp(child), np.uintp(child - 1)
             if bits(distances[a]) == bits(distances[b]):
-                child -= rows[b] > rows[a]
+                child -= int(rows[b] > rows[a])
             else:
-                child -= bits(distances[b]) > bits(distances[a])
+                child -= int(bits(distances[b]) > bits(distances[a]))
         worse, its_row = distances[np.uintp(child)], rows[np.uintp(child)]
         if worse <= distance and (worse < distance or its_row < row):
             break
