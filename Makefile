@@ -25,6 +25,7 @@ bench: $(READY)
 	$(PY) -m benchmarks.neighbors
 	$(PY) -m benchmarks.linear_model
 	$(PY) -m benchmarks.naive_bayes
+	$(PY) -m benchmarks.growth
 	$(PY) -m benchmarks.sliders
 	$(PY) -m benchmarks.waiting
 

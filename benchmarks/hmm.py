@@ -1,8 +1,6 @@
 """The HMMs against hmmlearn's faster implementation. Run: python -m benchmarks.hmm"""
 
 import logging
-import time
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, TypeAlias
@@ -98,24 +96,6 @@ def run(case: str, name: str, settings: dict[str, Any], start: dict[str, Any], N
     compare(case, "decode", lambda: ours.decode(X), lambda: theirs.decode(X))
 
 
-def growth() -> None:
-    print("\n| Steps | Fit, ns a step | Peak memory, bytes a step |\n|--:|--:|--:|")
-    for N in (10_000, 100_000, 1_000_000):
-        X = np.random.default_rng(0).normal(size=(N, 2))
-        model = (
-            hmm.GaussianHMM(3, n_iter=1, tol=-np.inf, random_state=0)
-            .fit(X)
-            .set_params(**ITERATIONS)
-        )
-        start = time.perf_counter()
-        model.fit(X)
-        seconds = time.perf_counter() - start
-        tracemalloc.start()
-        model.fit(X)
-        print(f"| {N} | {1e9 * seconds / N:.0f} | {tracemalloc.get_traced_memory()[1] / N:.0f} |")
-        tracemalloc.stop()
-
-
 if __name__ == "__main__":
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     print_header("hmmlearn")
@@ -125,4 +105,3 @@ if __name__ == "__main__":
     for steps in (300, 5000):
         for arguments in wide_cases():
             run(*arguments, steps)
-    growth()

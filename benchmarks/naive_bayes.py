@@ -33,6 +33,8 @@ def cases() -> Iterator[tuple[str, str, Any, Any]]:
         for n, d, k in ((300, 20, 2), (20_000, 200, 5)):
             X, y = rng.poisson(0.5, (n, d)), rng.integers(k, size=n)
             yield f"{name}, {n} × {d}, {k} classes", f"{name}NB", X, y
+        floats, y = rng.poisson(0.5, (100_000, 30)) * 1.0, rng.integers(2, size=100_000)
+        yield f"{name}, 100000 × 30 floats, 2 classes", f"{name}NB", floats, y
         for n, d, k in ((300, 2000, 2), (20_000, 50_000, 2), (20_000, 50_000, 20)):
             yield f"{name}, sparse {n} × {d}, {k} classes", f"{name}NB", *documents(n, d, k)
 
