@@ -146,7 +146,8 @@ def checked_pieces(
             room[: len(piece)] = piece
             piece = room[: len(piece)]
         if values.dtype.kind == "f" and not all_finite(piece):
-            assert_all_finite(piece, allow_nan=allow_nan, input_name="X")
+            name = type(estimator).__name__
+            assert_all_finite(piece, allow_nan=allow_nan, estimator_name=name, input_name="X")
         yield piece
 
 

@@ -41,7 +41,7 @@ def test_only_a_tree_takes_a_missing_value_late_in_a_large_table():
     gappy[-1] = np.nan
     model = DecisionTreeClassifier().fit(X[:500], Y[:500])
     assert model.apply(gappy)[-1] == model.apply(gappy[-1:])
-    with pytest.raises(ValueError, match="NaN"):
+    with pytest.raises(ValueError, match="GaussianNB does not accept missing"):
         GaussianNB().fit(X[:500], Y[:500]).predict(gappy)
 
 

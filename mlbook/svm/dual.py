@@ -107,7 +107,8 @@ def bias_of(c: Floats, g: Floats, lower: Floats, upper: Floats) -> float:
             at_most = min(at_most, g[n])
     if n_free > 0:
         return total / n_free
-    if at_least == -np.inf:  # a limit is missing only if all the weights of a class are zero
+    # A limit can be missing only if every point of a class has been given C = 0.
+    if at_least == -np.inf:
         return at_most if at_most < np.inf else 0.0
     return (at_least + at_most) / 2 if at_most < np.inf else at_least
 

@@ -9,6 +9,7 @@ from mlbook.compiling import njit
 from mlbook.svm.kernels import Kernel, evaluate, linear
 
 ROWS_AT_ONCE = 64  # enough for BLAS to run at full speed
+STRIP = 350  # rows
 
 
 class Gram(Protocol):
@@ -17,6 +18,19 @@ class Gram(Protocol):
 
     def combine(self, points: Indices, weights: Floats) -> Floats:
         """weights @ K[points]."""
+
+
+def whole_gram(kernel: Kernel, X: Table) -> Floats:
+    """All of K, from strips of its lower half, so that the kernel's own workings stay small."""
+    N = X.shape[0]
+    if N <= 2 * STRIP:
+        return evaluate(kernel, X, X)
+    K = np.empty((N, N))
+    for start in range(0, N, STRIP):
+        end = min(start + STRIP, N)
+        K[start:end, :end] = strip = evaluate(kernel, X[start:end], X[:end])
+        K[:start, start:end] = strip[:, :start].T
+    return K
 
 
 class GivenGram:

@@ -16,7 +16,7 @@ from mlbook.arrays import Floats, Indices, Table, read_only
 from mlbook.svm import kernels
 from mlbook.svm.dual import Problem, Solution
 from mlbook.svm.elementwise import KINDS
-from mlbook.svm.gram import CachedGram, GivenGram, Gram, LinearGram
+from mlbook.svm.gram import CachedGram, GivenGram, Gram, LinearGram, whole_gram
 from mlbook.svm.rows import LONGEST_WHOLE, Source, rows_of
 from mlbook.svm.solver import solve_large, solve_small
 from mlbook.validation import check_choice, check_features, check_integer, check_number, forget_fit
@@ -124,14 +124,13 @@ class KernelMachine(BaseEstimator):
     def _source(self, X: Table, n_rows: int, whole_up_to: int = WHOLE_UP_TO) -> Source | None:
         """Where compiled code can get the kernel values of X, for problems of up to `n_rows`."""
         if self.kernel == "precomputed":
-            return Source(np.require(X, requirements="W"))
+            return Source(read_only(X))
         plain = not callable(self.kernel) and not issparse(X)
         if plain and X.shape[1] <= NARROW and n_rows * X.shape[1] <= AT_HAND:
-            table, kind = np.require(self._shift(X), requirements="W"), KINDS[str(self.kernel)]
+            table, kind = read_only(self._shift(X)), KINDS[str(self.kernel)]
             return Source(table, kind, self.gamma_, float(self.coef0), int(self.degree))
         if X.shape[0] <= whole_up_to:
-            X = self._shift(X)
-            return Source(kernels.evaluate(self._kernel, X, X))
+            return Source(read_only(whole_gram(self._kernel, self._shift(X))))
         return None
 
     def _gram(self, X: Table, rows: Indices) -> Gram:
@@ -148,9 +147,8 @@ class KernelMachine(BaseEstimator):
         source = self._source(X, len(problem.points))
         K = rows_of(source, rows[problem.points]) if source else None
         # A linear kernel needs no rows to bring g up to date, so rounds pay off sooner.
-        if K is not None and len(K.points) <= (
-            WHOLE_UP_TO if self.kernel == "linear" else LONGEST_WHOLE
-        ):
+        small = WHOLE_UP_TO if self.kernel == "linear" else LONGEST_WHOLE
+        if K is not None and len(K.points) <= small:
             return solve_small(K, problem, float(tol), self._max_steps())
         return solve_large(self._gram(X, rows), K, problem, float(tol), self._max_steps())
 

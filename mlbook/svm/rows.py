@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlbook.arrays import Floats, Indices
+from mlbook.arrays import Floats, Indices, read_only
 from mlbook.compiling import INNER, njit
 from mlbook.svm.elementwise import GIVEN, RBF, finish
 from mlbook.svm.kernels import NOT_FINITE
@@ -20,7 +20,7 @@ LONGEST_WHOLE = 2040
 class Source(NamedTuple):
     """Features with the kernel to put them through; or, if the kind is GIVEN, the matrix itself."""
 
-    table: Floats
+    table: Floats  # read-only, as a user's may be, so that one compiled version serves all
     kind: int = GIVEN
     gamma: float = 1.0
     coef0: float = 0.0
@@ -50,9 +50,10 @@ def rows_of(source: Source, points: Indices) -> Rows:
         for d in range(len(columns)):
             columns[d, n] = table[points[n], d] if d < D else 0.0
             square += columns[d, n] * columns[d, n]
-        diagonal[n] = (
-            table[points[n], points[n]] if D == 0 else 0.0 if source.kind == RBF else square
-        )
+        if source.kind == GIVEN:
+            diagonal[n] = table[points[n], points[n]]
+        else:
+            diagonal[n] = 0.0 if source.kind == RBF else square
         slots[n] = -1
     slots[N] = 0
     _finish(source, diagonal)
@@ -62,8 +63,8 @@ def rows_of(source: Source, points: Indices) -> Rows:
 
 def whole(K: Floats) -> Rows:
     """A Gram matrix that is already at hand."""
-    points = np.arange(len(K))
-    return Rows(Source(K), points, K[:0], K.diagonal().copy(), np.empty(len(K)), K, points)
+    source, points = Source(read_only(K)), np.arange(len(K))
+    return Rows(source, points, K[:0], K.diagonal().copy(), np.empty(len(K)), K, points)
 
 
 @njit(cache=True, inline="always")

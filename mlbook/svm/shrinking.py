@@ -42,7 +42,7 @@ def settle(
         active, violation = unsettled(c, g, lower, upper)
         if violation <= tol or taken == 0:
             return steps, violation <= tol
-        if len(active) <= FEW * len(c):
+        if 0 < len(active) <= FEW * len(c):  # there are none if g has overflowed
             steps += _settle_few(K, c, g, lower, upper, tol, max_steps - steps, active)
 
 

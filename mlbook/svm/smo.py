@@ -54,7 +54,7 @@ def choose_pair(
 
 @njit(cache=True, inline="always")
 def take_step(K: Rows, c: Floats, g: Floats, lower: Floats, upper: Floats, i: int, j: int) -> None:
-    """Move weight from cⱼ to cᵢ, up to the top of the parabola or the edge of the box."""
+    """Raise cᵢ and lower cⱼ by λ, up to the top of the parabola or the edge of the box."""
     K_i, K_j = row(K, i), row(K, j)
     room_i, room_j = upper[i] - c[i], c[j] - lower[j]
     step = min((g[i] - g[j]) / curvature(K_i[i], K_j[j], K_i[j]), room_i, room_j)

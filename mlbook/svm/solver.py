@@ -30,7 +30,7 @@ def solve_small(K: Rows, problem: Problem, tol: float, max_steps: int) -> Soluti
         before, budget = c.copy(), min(STEPS_AT_ONCE, max_steps - steps)
         taken, converged = settle(K, c, g, problem.lower, problem.upper, tol, budget)
         steps += taken
-        if converged or np.array_equal(c, before):  # the steps are used up, or too small to add
+        if converged or taken == 0 or np.array_equal(c, before):  # or steps too small to add
             return Solution(problem, c, g, steps, converged)
 
 
@@ -48,7 +48,7 @@ def solve_large(
     chosen = np.arange(0)
     while True:
         candidates, violation = unsettled(c, g, problem.lower, problem.upper)
-        if violation <= tol or steps >= max_steps:
+        if violation <= tol or steps >= max_steps or len(candidates) == 0:
             return Solution(problem, c, g, steps, converged=violation <= tol)
 
         rising = np.where(c < problem.upper, g, -np.inf)

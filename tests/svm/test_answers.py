@@ -313,8 +313,8 @@ def test_many_classes_share_their_kernel_values():
         computed.append(len(A) * len(B))
         return rbf_kernel(A, B)
 
-    SVC(kernel=counted).fit(*make_blobs(600, centers=20, random_state=0))
-    assert sum(computed) < 1.1 * 600**2  # pair by pair, it would be 1.9 times
+    SVC(kernel=counted).fit(*make_blobs(2000, centers=20, random_state=0))
+    assert sum(computed) < 0.6 * 2000**2
 
 
 def test_voting_among_many_classes_takes_memory_only_for_the_pairs():

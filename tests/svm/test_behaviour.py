@@ -4,6 +4,7 @@ import _thread
 import pickle
 import threading
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -228,3 +229,37 @@ def test_an_endless_fit_can_be_interrupted_and_leaves_no_half_model():
         interrupt.cancel()
     with pytest.raises(NotFittedError):
         model.predict(X_LINE)
+
+
+def peak_memory_of_fit(model, X, y):
+    model.fit(X, y)  # compiling allocates too
+    tracemalloc.start()
+    try:
+        model.fit(X, y)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_read_only_precomputed_kernel_is_not_copied():
+    X = np.random.default_rng(0).normal(size=(2000, 5))
+    K = X @ X.T
+    K.flags.writeable = False
+    model = SVC(kernel="precomputed", max_iter=20)
+    assert peak_memory_of_fit(model, K, np.arange(2000) % 10) < K.nbytes / 4
+
+
+def test_a_whole_gram_matrix_of_sparse_rows_takes_little_more_than_its_own_size():
+    X = sparse.csr_array(np.random.default_rng(0).random((3000, 20)))
+    model = SVC(kernel="linear", C=0.01)
+    assert peak_memory_of_fit(model, X, np.arange(3000) % 20) < 1.5 * 8 * 3000**2
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(("n", "n_classes"), [(100, 2), (100, 3), (2200, 2)])
+def test_a_gradient_that_overflows_ends_the_fit(n, n_classes):
+    Z = np.random.default_rng(0).normal(size=(n, 3)) * 10
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = SVC(kernel="precomputed", C=1e307).fit(-Z @ Z.T, np.arange(n) % n_classes)
+    assert model.n_iter_.max() < 100_000
