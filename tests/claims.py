@@ -127,6 +127,9 @@ def decision_trees(nb):
 
 
 def random_forests(nb):
+    island, near = nb.birds["island"].to_numpy()[nb.adelie], nb.near[nb.adelie][:, nb.adelie]
+    assert near[island[:, None] == island].mean() > 1.5 * near[island[:, None] != island].mean()
+
     def split(name, depth):
         y = nb.fits[name, depth]
         return np.mean((y.mean(axis=0) - nb.f_line) ** 2), y.var(axis=0).mean()
@@ -217,6 +220,7 @@ def naive_bayes(nb):
 
 
 def case_study(nb):
+    assert nb.contests["majority baseline"].max() < 0.5
     contests = nb.contests.drop(columns="majority baseline")
     assert contests.eq(contests.max(axis=1), axis=0).any().sum() >= 6
     assert (contests.max() - contests.min()).min() > 0.1 and contests.corr().mean().min() > 0.25

@@ -30,7 +30,7 @@ def baum_welch(
     n_iter: int,
     tol: float,
 ) -> Run:
-    """Alternate the two steps until one round gains less than `tol`, or `n_iter` are done."""
+    """Alternate the two steps: `n_iter` times, or until one round after a gain below `tol`."""
     thetas, scores, objectives = [theta], [], []
     converged = False
     while True:
@@ -45,7 +45,7 @@ def baum_welch(
 
 @njit(cache=True, error_model="numpy", fastmath=ANY_ORDER)
 def normalise(counts: Floats, old: Floats, pseudocount: float) -> Floats:
-    """Counts as probabilities, row by row. Zeros stay zero, and a row with no counts stays put."""
+    """Counts + `pseudocount`, as shares of each row. Zeros in `old` stay, as does an empty row."""
     new = np.empty_like(old)
     for j in range(len(new)):
         total = 0.0

@@ -11,20 +11,23 @@ from mlbook.compiling import njit
 
 @njit(cache=True)
 def viterbi(log_pi: Floats, log_A: Floats, log_e: Floats, first: Flags) -> tuple[float, Indices]:
-    """The likeliest path of states, after its log p(x, z)."""
+    """Returns ln p(X, Z) for the likeliest path of states Z, and that path."""
     N, K = log_e.shape
     omega, path = np.empty((N, K)), np.empty(N, np.intp)
-    log_A = np.asfortranarray(log_A)
+    log_A = np.asfortranarray(log_A)  # stored column by column, for speed
     for n in range(N):
         for k in range(K):
-            best = log_pi[k] if first[n] else -np.inf
-            if not first[n]:
+            if first[n]:
+                best = log_pi[k]
+            else:
+                best = -np.inf
                 for j in range(K):
                     best = max(best, omega[n - 1, j] + log_A[j, k])
             omega[n, k] = best + log_e[n, k]
     log_p, state = 0.0, 0
     for n in range(N - 1, -1, -1):  # walk back: which j led to the state that came next?
-        ends, following, best = n == N - 1 or first[n + 1], state, -np.inf
+        ends = n == N - 1 or first[n + 1]  # the last step of a sequence: no move follows
+        following, best = state, -np.inf
         for j in range(K):
             through_j = omega[n, j] + (0.0 if ends else log_A[j, following])
             if through_j > best:

@@ -43,10 +43,10 @@ def kd_search(ax: Axes, tree: KDTree, x: Any, k: int = 1) -> None:
     colours = [opened if leaf in trace.leaves else skipped for leaf in leaves]
     few = len(tree.data) < 20
     ax.add_collection(PolyCollection(list(corners), facecolors=colours, zorder=0), autolim=False)
-    if few:  # a halo shows which box a point on a cut is in, and the box of a single point
+    if few:  # the box of a single point would not show
         for leaf, colour in zip(leaves, colours, strict=True):
-            inside = nodes.points[nodes.start[leaf] : nodes.stop[leaf]]
-            ax.plot(*inside.T, "s", color=colour, markersize=16, zorder=0)
+            if nodes.stop[leaf] - nodes.start[leaf] == 1:
+                ax.plot(*nodes.lower[leaf], "s", color=colour, markersize=14, zorder=0)
     for label, colour in (("opened", opened), ("skipped", skipped)):
         ax.plot([], [], "s", markersize=10, color=colour, label=label)
     ax.plot(*tree.data.T, "o", color=BLUE, markersize=6 if few else 2.5)

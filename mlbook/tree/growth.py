@@ -84,7 +84,7 @@ def scan(
 ) -> tuple[float, int]:
     """Move `rows`, which are sorted by x, into `left` one by one, and score each cut.
 
-    Returns the best score that clears `bar`, and the place of the last row moved; or else −1.
+    Returns the best score and the i after which to cut; or `bar` and −1, if no cut beats it.
     """
     best, sums, W_left = -1, left.sums, left.weight
     for i in range(min(len(rows), node.size - left.size - limits.min_rows_leaf)):
