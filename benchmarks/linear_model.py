@@ -13,6 +13,7 @@ import pandas as pd
 from sklearn import datasets
 from sklearn import linear_model as peer
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import scale
 
 from benchmarks.naive_bayes import documents
 from benchmarks.timing import compare, print_header
@@ -28,12 +29,15 @@ def table(n: int, d: int, classes: int = 2) -> tuple[Any, Any]:
 def cases() -> Iterator[tuple[str, dict[str, Any], str, Any, Any]]:
     for n, d, k in (
         (300, 4, 2),
+        (500, 120, 2),
         (100_000, 20, 2),
         (20_000, 200, 2),
         (500, 5000, 2),
         (5000, 50, 30),
     ):
         yield f"{n} × {d}, {k} classes", {}, "lbfgs", *table(n, d, k)
+    X, y = datasets.make_blobs(10_000, 120, centers=5, cluster_std=14, random_state=1)
+    yield "10000 × 120, 5 classes far apart", {}, "lbfgs", scale(X), y
     X, y = table(50_000, 20)
     yield "50000 × 20, DataFrame", {}, "lbfgs", pd.DataFrame(X), y
     for case, load in (

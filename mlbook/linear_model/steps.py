@@ -32,7 +32,7 @@ class NewtonSteps:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         (N, D), size = problem.X.shape, problem.size
-        self.direct = size <= 12 or (N + size) * size**2 <= 1e7
+        self.direct = size <= 12 or (N + size) * size**2 <= 1.5e6
         self.squares = problem.squares
         if N < D and problem.l2.any():
             # Wide data has its solution among the rows' combinations, and steps stay among those
