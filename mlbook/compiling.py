@@ -41,7 +41,5 @@ LEAN: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 compiled, inlined = njit(**LEAN), njit(**LEAN, forceinline=True)
-# LEAN, for a function that only compiled code calls. It compiles sooner without a way in.
-INNER: dict[str, Any] = {**LEAN, "no_cpython_wrapper": True}
 # Lets a sum be added up in any order, so that the processor can take several terms at once.
 ANY_ORDER = {"reassoc", "contract"}

@@ -32,7 +32,8 @@ class NewtonSteps:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         (N, D), size = problem.X.shape, problem.size
-        self.direct = size <= 12 or (N + size) * size**2 <= 1.5e6
+        cost = (N + size) * size**2
+        self.direct, self.small = size <= 12 or cost <= 1.5e6, cost <= 1e7
         self.squares = problem.squares
         if N < D and problem.l2.any():
             # Wide data has its solution among the rows' combinations, and steps stay among those
@@ -47,6 +48,7 @@ class NewtonSteps:
 
     def __call__(self, w: Floats, y: Floats, g: Floats, accuracy: float, negligible: float) -> Step:
         if not self.direct:
+            accuracy = accuracy**2 if self.small else accuracy  # a finer answer costs little there
             step, change, solved = self._conjugate_gradients(y, g, accuracy, negligible)
             if solved or not self.may_form:
                 return step, change, solved

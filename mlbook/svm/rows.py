@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlbook.arrays import Floats, Indices, read_only
-from mlbook.compiling import INNER, njit
+from mlbook.compiling import LEAN, njit
 from mlbook.svm.elementwise import GIVEN, RBF, finish
 from mlbook.svm.kernels import NOT_FINITE
 
@@ -74,7 +74,7 @@ def row(K: Rows, i: int) -> Floats:
     return K.kept[K.slots[i]]
 
 
-@njit(**INNER, fastmath={"contract"})
+@njit(**LEAN, fastmath={"contract"})
 def _add_row(K: Rows, i: np.intp) -> None:
     slot = K.slots[-1]
     K.slots[i], K.slots[-1] = slot, slot + 1

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import INNER, njit
+from mlbook.compiling import LEAN, njit
 from mlbook.tree.lists import NEARBY, Data, Rows, bring_near, partition, room_like, sieve
 
 GINI, ENTROPY, SQUARED_ERROR = 0, 1, 2
@@ -115,7 +115,7 @@ def gather(rows: Rows, data: Data, sums: Floats, weight: float) -> Group:
     return Group(sums, weight, len(rows))
 
 
-@njit(**INNER, fastmath={"arcp"})
+@njit(**LEAN, fastmath={"arcp"})
 def best_question(
     order: Rows,
     start: int,
@@ -176,7 +176,7 @@ def between(low: float, high: float) -> float:
     return middle if low <= middle < high else low  # adjacent floats have nothing between them
 
 
-@njit(**INNER)
+@njit(**LEAN)
 def describe(
     rows: Rows, data: Data, targets: Floats, value: Floats, sums: Floats
 ) -> tuple[float, float]:

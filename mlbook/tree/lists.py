@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlbook.arrays import Flags, Floats
-from mlbook.compiling import INNER, njit
+from mlbook.compiling import LEAN, njit
 
 Rows: TypeAlias = NDArray[np.uint32]  # unsigned, so that indexing need not allow for negatives
 
@@ -25,7 +25,7 @@ class Data(NamedTuple):
     penalty: float
 
 
-@njit(**INNER)
+@njit(**LEAN)
 def partition(
     order: Rows, columns: Floats, start: int, end: int, goes_left: Flags, spare: Rows
 ) -> int:
@@ -62,7 +62,7 @@ def room_like(data: Data, N: int) -> Data:
     return Data(columns, data.order, slot, amount, weight, data.criterion, data.penalty)
 
 
-@njit(**INNER)
+@njit(**LEAN)
 def bring_near(
     order: Rows,
     start: int,
