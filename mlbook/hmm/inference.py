@@ -122,10 +122,8 @@ class SymbolTrellis(Trellis):
 
     @cached_property
     def log_e(self) -> Floats:
-        log_e, few_steps = (
-            np.empty((len(self.rows), len(self.A))),
-            len(self.rows) <= self.table.shape[1],
-        )
+        log_e = np.empty((len(self.rows), len(self.A)))
+        few_steps = len(self.rows) <= self.table.shape[1]  # take the logarithms of the smaller
         _look_up(self.table if few_steps else log(self.table), self.rows, log_e)
         return log(log_e) if few_steps else log_e
 

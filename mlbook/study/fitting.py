@@ -10,7 +10,7 @@ from sklearn.model_selection import ParameterGrid, StratifiedKFold
 from mlbook.arrays import Floats
 from mlbook.study.models import Candidate
 
-LEAN_FOLDS = 3
+INNER_FOLDS = 3
 PLENTY = 10_000  # with more rows than this, one inner fold ranks the settings well enough
 
 
@@ -28,7 +28,7 @@ def tune_and_fit(
     grid = list(ParameterGrid(candidate.grid))
     best = grid[0]
     if len(grid) > 1:
-        n_splits = min(LEAN_FOLDS, np.unique(t, return_counts=True)[1].min())
+        n_splits = min(INNER_FOLDS, np.unique(t, return_counts=True)[1].min())
         splits = list(
             StratifiedKFold(n_splits, shuffle=True, random_state=random_state).split(X, t)
         )
