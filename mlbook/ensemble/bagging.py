@@ -1,7 +1,10 @@
 """Bagging: fit each model to a random sample of the rows, and average what they predict."""
 
+import os
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -122,9 +125,12 @@ class Bagged(Ensemble):
         if not self._of_trees or len(X) < 1000:
             return average(self.estimators_, X, classes)
         # Sharing out the rows, and not the trees, keeps the sums the same for any n_jobs.
-        parts = np.array_split(X, max(effective_n_jobs(self.n_jobs), len(X) // ROWS_PER_TASK))
-        tasks = (delayed(average)(self.estimators_, part, classes) for part in parts)
-        return np.vstack(Parallel(self.n_jobs, require="sharedmem")(tasks))
+        threads = min(effective_n_jobs(self.n_jobs), os.cpu_count() or 1)  # not a cluster's count
+        parts = np.array_split(X, max(threads, len(X) // ROWS_PER_TASK))
+        task = partial(average, self.estimators_, classes=classes)
+        # joblib looks for results every 10 ms, which is longer than most predictions take.
+        with ThreadPoolExecutor(threads) as pool:
+            return np.vstack(list((pool.map if threads > 1 else map)(task, parts)))
 
     @property
     def estimators_samples_(self) -> list[Indices]:

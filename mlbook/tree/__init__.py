@@ -1,6 +1,6 @@
 """Decision trees (chapter 3).
 
-CART: `examples` sorts the data, `growth` finds each node's best question and grows the tree,
+CART: `examples` sorts the data, `growth` finds a node's best question, `building` makes the tree,
 `structure` holds it, `pruning` cuts it back, and `cart` has the estimators. `quinlan` has ID3 and
 C4.5, with their measures in `information`. `outline` describes any tree for printing and drawing.
 """

@@ -17,7 +17,7 @@ from mlbook.compiling import njit
 Turns: TypeAlias = NDArray[np.uint32]
 
 ABREAST = 128  # rows
-STRIDE = 3  # levels between two looks for the rows that have arrived
+LONGEST_STRIDE = 5  # levels between two looks for the rows that have arrived
 
 
 @njit(cache=True)
@@ -34,24 +34,28 @@ def signposts(right: Indices, feature: Indices, missing_left: Flags) -> Turns:
 @njit(cache=True, nogil=True)
 def descend(X: Floats, turns: Turns, threshold: Floats, root: int) -> Indices:
     """The leaf that each row reaches. Indices are unsigned, which spares a check for negatives."""
-    leaves = np.empty(len(X), np.intp)
+    leaves, values, posts = np.empty(len(X), np.intp), X.ravel(), turns.ravel()
     rows, at = np.empty(ABREAST, np.uintp), np.empty(ABREAST, np.uint32)
-    moving, started = 0, 0
+    D, moving, started = np.uintp(X.shape[1]), 0, 0
+    # Shallow trees are mostly level, so where one branch ends is a good place to look for arrivals.
+    stride, t = 1, turns[root, 0]
+    while stride < LONGEST_STRIDE and turns[t, 0] != t:
+        stride, t = stride + 1, turns[t, 0]
     while moving or started < len(X):
         joining = min(ABREAST - moving, len(X) - started)
         for i in range(joining):
             rows[np.uintp(moving + i)], at[np.uintp(moving + i)] = started + i, root
         moving, started = moving + joining, started + joining
-        for _ in range(STRIDE):
+        for _ in range(stride):
             for i in range(moving):
-                t = at[i]
-                x = X[rows[i], turns[t, 3]]
-                at[i] = turns[t, np.uintp((x > threshold[t]) + 2 * np.isnan(x))]
+                post = np.uintp(4) * at[i]
+                x = values[rows[i] * D + posts[post + np.uintp(3)]]
+                at[i] = posts[post + np.uintp((x > threshold[at[i]]) + 2 * np.isnan(x))]
         still = 0
         for i in range(moving):
             n, t = rows[i], at[i]
             leaves[n], rows[np.uintp(still)], at[np.uintp(still)] = t, n, t
-            still += turns[t, 0] != t
+            still += posts[np.uintp(4) * t] != t
         moving = still
     return leaves
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlbook.arrays import Floats, Indices
-from mlbook.tree import growth
+from mlbook.tree.building import build
+from mlbook.tree.growth import Limits
 from mlbook.tree.lists import Data, Rows
 from mlbook.tree.structure import Tree
 
@@ -30,16 +31,15 @@ class Examples(NamedTuple):
         largest = self.columns[np.arange(len(self.order)), self.order[:, -1]]  # NaN sorts last
         return np.flatnonzero(np.isnan(largest))
 
-    def grow(self, criterion: int, limits: growth.Limits, seed: int, penalty: float) -> Tree:
+    def grow(self, criterion: int, limits: Limits, seed: int, penalty: float) -> Tree:
         # The grower is compiled for writable arrays, and a worker process gets read-only ones.
         arrays: Any = [array if array.flags.writeable else np.array(array) for array in self[:5]]
         columns, order, slot, targets, weight = arrays
         outputs = slot.shape[1]
-        data = Data(columns, order, slot, targets.copy(), weight, criterion, penalty)
-        grown = growth.grow(data, targets, outputs * self.width, limits, seed)
-        left, feature, threshold, missing_left, cost, size, weights, value = grown
-        impurity = cost[: len(left)] / (outputs * weights[: len(left)])
-        value = value.reshape(-1, outputs, self.width)
-        return Tree(
-            left, left + 1, feature, threshold, missing_left, impurity, size, weights, value
-        ).tidied()
+        data = Data(columns, order, slot, targets, targets.copy(), weight, criterion, penalty)
+        nodes, count = build(data, outputs * self.width, limits, seed)
+        left, weights = nodes.left[:count], nodes.weight[:count]
+        question = nodes.feature, nodes.threshold, nodes.missing_left
+        impurity = nodes.cost[:count] / (outputs * weights)
+        value = nodes.value.reshape(-1, outputs, self.width)
+        return Tree(left, left + 1, *question, impurity, nodes.size, weights, value).tidied()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlbook.arrays import Flags, Floats
-from mlbook.compiling import LEAN, njit
+from mlbook.compiling import njit
 
 Rows: TypeAlias = NDArray[np.uint32]  # unsigned, so that indexing need not allow for negatives
 
@@ -19,13 +19,14 @@ class Data(NamedTuple):
     columns: Floats  # (D, N): X transposed
     order: Rows  # (D, N): the row numbers, sorted by each feature
     slot: Rows  # (N, outputs)
+    targets: Floats  # (N, outputs)
     amount: Floats  # (N, outputs)
     weight: Floats  # (N,)
     criterion: int
     penalty: float
 
 
-@njit(**LEAN)
+@njit(cache=True, inline="always")
 def partition(
     order: Rows, columns: Floats, start: int, end: int, goes_left: Flags, spare: Rows
 ) -> int:
@@ -55,34 +56,14 @@ def sieve(rows: Rows, wanted: Flags, room: Rows) -> Rows:
     return room[:place]
 
 
-@njit(cache=True, inline="always")
-def room_like(data: Data, N: int) -> Data:
-    columns, shape = np.empty((len(data.columns), N)), (N, data.slot.shape[1])
-    slot, amount, weight = np.empty(shape, np.uint32), np.empty(shape), np.empty(N)
-    return Data(columns, data.order, slot, amount, weight, data.criterion, data.penalty)
-
-
-@njit(**LEAN)
-def bring_near(
-    order: Rows,
-    start: int,
-    end: int,
-    far: Data,
-    far_targets: Floats,
-    near: Data,
-    near_targets: Floats,
-    new: Rows,
-) -> None:
-    """Copy the rows order[:, start:end] side by side, and give the lists their `new` numbers."""
-    first = order[0, start:end]
-    for place, n in enumerate(first):
-        new[n], near.weight[place] = place, far.weight[n]
-        for o in range(far.slot.shape[1]):
-            near.slot[place, o], near.amount[place, o] = far.slot[n, o], far.amount[n, o]
-            near_targets[place, o] = far_targets[n, o]
-    for d in range(len(order) - 1, -1, -1):  # the first list is needed until last
-        rows, x = order[d, start:end], far.columns[d]
-        constant = x[rows[0]] == x[rows[-1]]  # then `partition` has left this list out of date
-        for place in range(len(rows)):
-            near.columns[d, place] = x[first[place]]
-            rows[place] = place if constant else new[rows[place]]
+def bring_near(order: Rows, data: Data) -> Data:
+    """A copy of one node's rows, side by side and numbered afresh, given its part of each list."""
+    rows, features = order[0].astype(np.intp), np.arange(len(order))
+    new = np.empty(len(data.weight), np.uint32)
+    new[rows] = numbers = np.arange(len(rows))
+    lists = new.take(order)
+    # `partition` has left the list of a constant feature out of date, and any order will do.
+    lists[data.columns[features, order[:, 0]] == data.columns[features, order[:, -1]]] = numbers
+    slot, targets = data.slot.take(rows, axis=0), data.targets.take(rows, axis=0)
+    columns, weight = data.columns.take(rows, axis=1), data.weight[rows]
+    return Data(columns, lists, slot, targets, targets.copy(), weight, data.criterion, data.penalty)

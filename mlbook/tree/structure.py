@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import njit
+from mlbook.compiling import compiled
 from mlbook.tree.descent import Turns, descend, signposts
 
 LEAF, UNDEFINED = -1, -2
@@ -30,7 +30,9 @@ class Tree:
     def tidied(self, cut: Flags | None = None) -> Self:
         """The tree in depth-first order, with the nodes in `cut` made into leaves."""
         left = self.children_left if cut is None else np.where(cut, LEAF, self.children_left)
-        kept, left, right = _depth_first(left, self.children_right)
+        room = np.empty_like(left), np.empty_like(left), np.empty_like(left)
+        count = _depth_first(left, self.children_right, *room)
+        kept, left, right = (numbers[:count] for numbers in room)
         is_leaf = left == LEAF
         return type(self)(
             left,
@@ -78,23 +80,24 @@ class Tree:
         return np.bincount(self.feature[asks], gains.clip(0), n_features).astype(float)
 
 
-@njit(cache=True)
-def _depth_first(left: Indices, right: Indices) -> tuple[Indices, Indices, Indices]:
-    """The old numbers of the nodes that can be reached, and their children's new numbers."""
-    kept, new_left, new_right = (
-        np.empty_like(left),
-        np.full_like(left, LEAF),
-        np.full_like(left, LEAF),
-    )
-    count, stack = 0, [(0, LEAF)]
-    while stack:
-        t, right_child_of = stack.pop()
-        kept[count] = t
-        if right_child_of != LEAF:
-            new_right[right_child_of] = count
+@compiled
+def _depth_first(
+    left: Indices, right: Indices, kept: Indices, new_left: Indices, new_right: Indices
+) -> int:
+    """Fills in the old numbers of the nodes that can be reached, and their children's new numbers.
+
+    Returns how many there are. Until a node's right branch is reached, its `new_right` holds the
+    node that was waiting before it.
+    """
+    t, count, waiting = 0, 0, LEAF
+    while True:
+        kept[count], new_left[count], new_right[count] = t, LEAF, LEAF
         if left[t] != LEAF:
-            new_left[count] = count + 1
-            stack.append((right[t], count))
-            stack.append((left[t], LEAF))
+            new_left[count], new_right[count] = count + 1, waiting
+            t, waiting = left[t], count
+        elif waiting != LEAF:
+            parent = waiting
+            t, waiting, new_right[parent] = right[kept[parent]], new_right[parent], count + 1
+        else:
+            return count + 1
         count += 1
-    return kept[:count], new_left[:count].copy(), new_right[:count].copy()

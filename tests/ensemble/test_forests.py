@@ -26,6 +26,7 @@ from mlbook.ensemble import (
 )
 from mlbook.svm import SVC
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from mlbook.tree.lists import NEARBY
 
 X, t = datasets.make_classification(600, 8, n_informative=4, flip_y=0.05, random_state=0)
 X, X_new, t, t_new = X[:300], X[300:], t[:300], t[300:]
@@ -122,6 +123,13 @@ def test_a_seed_gives_one_forest_for_any_n_jobs(backend):
     with joblib.parallel_config(backend):
         shared = forest(n_jobs=2).fit(X, t).predict_proba(many)
     assert_array_equal(shared, forest().fit(X, t).predict_proba(many))
+
+
+def test_a_seed_gives_one_forest_when_its_trees_are_grown_in_parts():
+    X, t = datasets.make_classification(60_000, 4, random_state=0)
+    alone, shared = (forest(3, n_jobs=n, max_depth=8).fit(X, t) for n in (1, 2))
+    assert alone.estimators_[0].tree_.n_node_samples[0] > 2 * NEARBY
+    assert_array_equal(alone.apply(X), shared.apply(X))
 
 
 def test_a_dask_cluster_gives_the_same_forest():
