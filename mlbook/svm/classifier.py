@@ -77,7 +77,6 @@ class SVC(ClassifierMixin, KernelMachine):
             raise ValueError(HISTORY_LIMITS)
         else:
             coefficients, outcomes = self._fit_pairs(X, order, np.bincount(labels), C[order])
-            self._places = duels.places(len(self.classes_))
 
         used = np.flatnonzero(coefficients.any(axis=0))
         self.n_support_ = np.bincount(labels[order[used]], minlength=len(self.classes_))
@@ -143,12 +142,11 @@ class SVC(ClassifierMixin, KernelMachine):
     def _combine(self, values: Table) -> Floats:
         if len(self.classes_) == 2:
             return super()._combine(values)
-        # A row of shares is what the support vectors of one class add to one of its machines.
-        ends = np.cumsum(self.n_support_)
-        spans = map(slice, ends - self.n_support_, ends)
-        shares = np.concatenate([self.dual_coef_[:, span] @ values[:, span].T for span in spans])
-        of_first, of_second = self._places
-        return (shares[of_first] + shares[of_second]).T
+        K, ends = len(self.classes_), np.cumsum(self.n_support_).tolist()
+        sums = np.empty((K * (K - 1) // 2, values.shape[0]))
+        for k, span in enumerate(map(slice, [0, *ends], ends)):
+            duels.add_shares(sums, k, self.dual_coef_[:, span] @ values[:, span].T)
+        return sums.T
 
     def decision_function(self, X: Table) -> Floats:
         """y(x) for two classes. For more, a score for each class ("ovr") or pair ("ovo")."""

@@ -73,7 +73,7 @@ class Solution:
     def multipliers(self) -> Floats:
         return np.abs(self.c)
 
-    @cached_property
+    @cached_property  # learners' copies of chapter 1 may show `Solution.bias.func`
     def bias(self) -> float:
         """b, as `bias_of` reads it off."""
         return bias_of(self.c, self.g, self.problem.lower, self.problem.upper)

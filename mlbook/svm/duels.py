@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlbook.arrays import Floats, Indices
-from mlbook.compiling import njit
+from mlbook.compiling import compiled, njit
 from mlbook.svm.dual import outcome
 from mlbook.svm.rows import LONGEST_WHOLE, Source, rows_of
 from mlbook.svm.shrinking import STEPS_AT_ONCE, settle
@@ -65,11 +65,18 @@ def solve_quick(
                     outcomes[second - first - 1, k] = value
 
 
-def places(n_classes: int) -> tuple[Indices, Indices]:
-    """Where each pair's two halves lie in a list of every class against each of its rivals."""
-    classes = np.arange(n_classes)
-    first, second = np.nonzero(classes[:, None] < classes)
-    return first * (n_classes - 1) + second - 1, second * (n_classes - 1) + first
+@compiled
+def add_shares(sums: Floats, k: int, shares: Floats) -> None:
+    """Add what class k's support vectors give to each of its duels, which have a row in `sums`.
+
+    The classes must come in order, since the first of each pair starts its row.
+    """
+    K = len(shares) + 1
+    for place in range(K - 1):
+        first, second = (place, k) if place < k else (k, place + 1)
+        total = sums[first * (2 * K - first - 1) // 2 + second - first - 1]
+        for n in range(len(total)):
+            total[n] = shares[place, n] + (0.0 if first == k else total[n])
 
 
 def tally(decisions: Floats, n_classes: int) -> tuple[Floats, Floats]:

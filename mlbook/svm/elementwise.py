@@ -62,6 +62,10 @@ def finish(values: Floats, kind: int, gamma: float, coef0: float, degree: int) -
     if kind == RBF:
         for n in range(len(values)):
             values[n] = exp(-gamma * values[n], NEGLIGIBLE)
+    elif kind == POLY and degree < 4:  # a power that is a plain product vectorises
+        for n in range(len(values)):
+            x = gamma * values[n] + coef0
+            values[n] = (x if degree & 1 else 1.0) * (x * x if degree & 2 else 1.0)
     elif kind == POLY:
         for n in range(len(values)):
             values[n] = (gamma * values[n] + coef0) ** degree

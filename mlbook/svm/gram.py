@@ -60,10 +60,13 @@ class LinearGram:
 
 
 class CachedGram:
-    """Computes a row when it is first needed, and keeps as many as fit in `cache_bytes`."""
+    """Computes a row when it is first needed, and keeps as many as fit in `cache_bytes`.
 
-    def __init__(self, kernel: Kernel, X: Table, cache_bytes: int) -> None:
-        self.kernel, self.X = kernel, X
+    A `cheap` kernel computes a block sooner than it could be picked out of those long rows.
+    """
+
+    def __init__(self, kernel: Kernel, X: Table, cache_bytes: int, cheap: bool = False) -> None:
+        self.kernel, self.X, self.cheap = kernel, X, cheap
         n = X.shape[0]
         self.rows = np.empty((min(n, cache_bytes // (8 * n)), n))
         self.slot = np.full(n, -1)  # where in `rows` each point's row is, if it is there
@@ -71,6 +74,8 @@ class CachedGram:
 
     def block(self, points: Indices) -> Floats:
         slots, X = self.slot[points], self.X[points]
+        if self.cheap:
+            return evaluate(self.kernel, X, X.copy())  # NumPy's own way with X @ X.T is slower
         if (slots < 0).all():
             return evaluate(self.kernel, X, X)
         block = _gather(self.rows, slots, points)
@@ -110,11 +115,16 @@ def _gather(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
     return block
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath={"contract"})
 def _sum_rows(matrix: Floats, rows: Indices, weights: Floats) -> Floats:
     """weights @ matrix[rows], without the copy that indexing would make."""
-    total = np.zeros(matrix.shape[1])
-    for k in range(len(rows)):
+    total, whole = np.zeros(matrix.shape[1]), len(rows) // 4 * 4
+    for k in range(0, whole, 4):  # memory delivers four rows sooner together than in turn
+        a, b, c, d = matrix[rows[k]], matrix[rows[k + 1]], matrix[rows[k + 2]], matrix[rows[k + 3]]
+        p, q, r, s = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        for n in range(len(total)):
+            total[n] += p * a[n] + q * b[n] + r * c[n] + s * d[n]
+    for k in range(whole, len(rows)):
         values, weight = matrix[rows[k]], weights[k]
         for n in range(len(total)):
             total[n] += weight * values[n]

@@ -121,12 +121,14 @@ class KernelMachine(BaseEstimator):
             return X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(self._origin[None])
         return X - self._origin
 
+    def _is_cheap(self, X: Table) -> bool:
+        return not callable(self.kernel) and not issparse(X) and X.shape[1] <= NARROW
+
     def _source(self, X: Table, n_rows: int, whole_up_to: int = WHOLE_UP_TO) -> Source | None:
         """Where compiled code can get the kernel values of X, for problems of up to `n_rows`."""
         if self.kernel == "precomputed":
             return Source(read_only(X))
-        plain = not callable(self.kernel) and not issparse(X)
-        if plain and X.shape[1] <= NARROW and n_rows * X.shape[1] <= AT_HAND:
+        if self._is_cheap(X) and n_rows * X.shape[1] <= AT_HAND:
             table, kind = read_only(self._shift(X)), KINDS[str(self.kernel)]
             return Source(table, kind, self.gamma_, float(self.coef0), int(self.degree))
         if X.shape[0] <= whole_up_to:
@@ -134,11 +136,12 @@ class KernelMachine(BaseEstimator):
         return None
 
     def _gram(self, X: Table, rows: Indices) -> Gram:
+        """X holds just these rows, unless it is the whole of a precomputed matrix."""
         if self.kernel == "precomputed":
             return GivenGram(X, rows)
         if self.kernel == "linear":
-            return LinearGram(self._shift(X[rows]))
-        return CachedGram(self._kernel, self._shift(X[rows]), self._cache_bytes())
+            return LinearGram(self._shift(X))
+        return CachedGram(self._kernel, self._shift(X), self._cache_bytes(), self._is_cheap(X))
 
     def _solve(self, X: Table, rows: Indices, problem: Problem, tol: float) -> Solution:
         """A problem that is posed on X[rows]."""
@@ -205,7 +208,8 @@ class KernelMachine(BaseEstimator):
                 sums = self._combine(block[:, self.support_])
             else:
                 sums = self._combine(kernels.evaluate(self._kernel, block, supports))
-            yield sums + self._biases
+            sums += self._biases
+            yield sums
 
     @property
     def coef_(self) -> Floats:
