@@ -27,9 +27,8 @@ def exp(x: float, cutoff: float) -> float:
 
 
 @njit(cache=True, fastmath={"contract"})
-def exp_in_place(matrix: Floats, factor: float, cutoff: float) -> Floats:
-    """exp(factor × matrix)."""
+def exp_in_place(matrix: Floats, cutoff: float) -> Floats:
     values = matrix.reshape(-1)
     for n in range(len(values)):
-        values[n] = exp(factor * values[n], cutoff)
+        values[n] = exp(values[n], cutoff)
     return matrix

@@ -59,7 +59,7 @@ def check_lengths(lengths: Any, n_steps: int) -> Flags:
     return first
 
 
-def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
+def _shaped(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
     try:
         array = np.array(value, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
@@ -68,15 +68,22 @@ def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
         array = array.reshape(shape)  # one value for each state, for data of one column
     if array.shape != shape:
         raise ValueError(f"{name} must have shape {shape}; got {array.shape}.")
+    return array
+
+
+def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
+    array = _shaped(name, value, shape)
     if not np.isfinite(array).all():
         raise ValueError(f"{name} contains NaN or infinity.")
     return array
 
 
 def check_probabilities(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
-    array = check_numbers(name, value, shape)
-    n_negative, row, total = _worst_of(array.reshape(-1, shape[-1]))
-    if n_negative:
+    array = _shaped(name, value, shape)
+    n_bad, row, total = _worst_of(array.reshape(-1, shape[-1]))
+    if n_bad or total == np.inf:
+        check_numbers(name, array, shape)
+    if n_bad:
         raise ValueError(f"{name} holds {array.min():g}, but a probability cannot be negative.")
     if abs(total - 1) > 1e-5:
         where = f"Row {row} of {name}" if array.ndim == 2 else name
@@ -86,16 +93,16 @@ def check_probabilities(name: str, value: Any, shape: tuple[int, ...]) -> Floats
 
 @njit(cache=True, fastmath=ANY_ORDER)
 def _worst_of(table: Floats) -> tuple[int, int, float]:
-    """The number of negative entries; the row whose total is farthest from 1; and that total."""
-    n_negative, worst, worst_total = 0, 0, 1.0
+    """How many entries are negative or NaN; the row whose total is farthest from 1; that total."""
+    n_bad, worst, worst_total = 0, 0, 1.0
     for j in range(len(table)):
         total = 0.0
         for k in range(table.shape[1]):
             total += table[j, k]
-            n_negative += table[j, k] < 0
+            n_bad += not table[j, k] >= 0
         if abs(total - 1) > abs(worst_total - 1):
             worst, worst_total = j, total
-    return n_negative, worst, worst_total
+    return n_bad, worst, worst_total
 
 
 def check_rows(name: str, given: dict[str, Any], leading: tuple[int, ...], X: Any) -> Floats:

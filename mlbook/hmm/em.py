@@ -80,11 +80,13 @@ def symbol_counts(symbols: Indices, gamma: Floats, n_symbols: int) -> Floats:
 @njit(cache=True)
 def weighted_means(X: Floats, gamma: Floats, old: Floats) -> Floats:
     """Σₙ γₙ(k) xₙ / Σₙ γₙ(k) for each state k. One that is never visited keeps its old mean."""
-    offsets = np.empty_like(X)  # from the first row: a distant origin would cost digits
+    means, totals, visits = old.copy(), np.zeros(old.shape), np.zeros(len(old))
     for n in range(len(X)):
-        for d in range(X.shape[1]):
-            offsets[n, d] = X[n, d] - X[0, d]
-    means, totals, visits = old.copy(), gamma.T @ offsets, np.ones(len(X)) @ gamma
+        for k in range(len(means)):
+            weight = gamma[n, k]
+            visits[k] += weight
+            for d in range(X.shape[1]):  # from the first row: a distant origin would cost digits
+                totals[k, d] += weight * (X[n, d] - X[0, d])
     for k in range(len(means)):
         if visits[k] > 0:
             for d in range(X.shape[1]):

@@ -123,13 +123,31 @@ class SymbolTrellis(Trellis):
     @cached_property
     def log_e(self) -> Floats:
         log_e = np.empty((len(self.rows), len(self.A)))
-        few_steps = len(self.rows) <= self.table.shape[1]  # take the logarithms of the smaller
-        _look_up(self.table if few_steps else log(self.table), self.rows, log_e)
-        return log(log_e) if few_steps else log_e
+        if len(self.rows) > 4 * self.table.shape[1]:  # then nearly every symbol is seen
+            _look_up(log(self.table), self.rows, log_e)
+        else:
+            _look_up(_logs_of_seen(self.table, self.rows), self.rows, log_e)
+        return log_e
 
     def _fill_emissions(self, e: Floats) -> float:
         _look_up(self.table, self.rows, e)
         return 0.0
+
+
+@njit(cache=True)
+def _logs_of_seen(table: Floats, symbols: Indices) -> Floats:
+    """log(table), but only in the columns of these symbols."""
+    logs, seen = np.empty_like(table), np.zeros(table.shape[1], np.bool_)
+    for symbol in symbols:
+        seen[np.uintp(symbol)] = True
+    columns, count = np.empty(len(seen), np.uintp), 0
+    for v in range(len(seen)):  # np.flatnonzero, without a branch that cannot be guessed
+        columns[count] = v
+        count += seen[v]
+    for k in range(len(table)):
+        for v in columns[:count]:
+            logs[k, v] = np.log(table[k, v])
+    return logs
 
 
 @njit(cache=True)

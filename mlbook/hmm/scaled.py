@@ -57,9 +57,14 @@ def transition_counts(
 ) -> Floats:
     """Σₙ ξₙ(j, k): the expected number of moves from j to k."""
     N, K = e.shape
-    ahead = np.empty((N, K))  # the factors of ξ that do not depend on j
-    for n in range(N):
-        scale = 0.0 if first[n] else 1 / c[n]  # no move leads into the start of a sequence
-        for k in range(K):
-            ahead[n, k] = e[n, k] * beta[n, k] * scale
-    return A * (alpha[:-1].T @ ahead[1:])
+    # A larger product would wake the threads of Numba's BLAS, which then fight with NumPy's.
+    total, size = np.zeros((K, K)), min(max(2**17 // K**2, 64), 2048)
+    for start in range(1, N, size):
+        end = min(start + size, N)
+        ahead = np.empty((end - start, K))  # the factors of ξ that do not depend on j
+        for n in range(start, end):
+            scale = 0.0 if first[n] else 1 / c[n]  # no move leads into the start of a sequence
+            for k in range(K):
+                ahead[n - start, k] = e[n, k] * beta[n, k] * scale
+        total += alpha[start - 1 : end - 1].T @ ahead
+    return A * total

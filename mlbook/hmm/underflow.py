@@ -17,7 +17,7 @@ def emissions(table: Floats, rows: Indices | None, e: Floats) -> float:
     """
     relative = e if rows is None else np.empty_like(table)
     tops = _subtract_tops(table, relative)
-    exp_in_place(relative, 1.0, -700.0)
+    exp_in_place(relative, -700.0)
     return float(tops.sum()) if rows is None else _spread(relative, tops, rows, e)
 
 

@@ -41,6 +41,18 @@ def test_step_for_step_with_hmmlearn(kind, lengths):
                     assert_allclose(getattr(step, name), getattr(theirs, name), atol=1e-8)
 
 
+@pytest.mark.parametrize("n_symbols", [4, 3000])
+def test_a_long_sequence_is_learnt_and_decoded_as_in_hmmlearn(n_symbols):
+    table = np.random.default_rng(0).dirichlet(np.ones(n_symbols), 3)
+    ours, theirs = (
+        having(module.CategoricalHMM(3, n_iter=2, **EXACTLY), **BOXES | {"emissionprob_": table})
+        for module in (hmm, library)
+    )
+    X, lengths = ours.sample(5000, random_state=0)[0], [2048, 1, 2048, 903]
+    assert_allclose(ours.decode(X, lengths)[0], theirs.decode(X, lengths)[0], rtol=1e-12)
+    assert_allclose(ours.fit(X, lengths).transmat_, theirs.fit(X, lengths).transmat_, atol=1e-9)
+
+
 def test_a_one_state_mixture_steps_as_a_gaussian_mixture_does():
     X, _ = random_model(hmm, "full", 0).sample(300, random_state=0)
     means, covars, weights = X[:2], np.array([np.eye(2)] * 2), [0.3, 0.7]
@@ -276,6 +288,9 @@ def test_models_pickle_clone_and_copy_their_parameters(kind):
         ("categorical", {"startprob_": [0.5, 0.5]}, [0], r"startprob_ must have shape \(3,\)"),
         ("categorical", {"transmat_": np.diag([1, 2, 1])}, [0], "Row 1 of transmat_"),
         ("categorical", {"transmat_": np.full((3, 3), np.nan)}, [0], "transmat_ contains NaN"),
+        ("categorical", {"transmat_": np.diag([np.nan, 1, 1])}, [0], "transmat_ contains NaN"),
+        ("categorical", {"transmat_": np.diag([1, np.inf, 2])}, [0], "NaN or infinity"),
+        ("categorical", {"startprob_": [np.inf, -np.inf, 1]}, [0], "NaN or infinity"),
         ("categorical", {"emissionprob_": np.ones((3, 2))}, [0], "of emissionprob_ must add"),
         ("poisson", {}, [[1, 2.5]], "counts are"),
         ("poisson", {"lambdas_": -np.ones((3, 2))}, [[1, 2]], "rate cannot be negative"),
