@@ -61,6 +61,11 @@ class Problem:
         """H × step without forming H, given the change X × step in the scores."""
         return (self.model.times_R(y, self.weight, change).T @ self.X).T + self.l2 * step
 
+    def curvature(self, y: Floats, step: Floats, change: Floats) -> float:
+        """stepᵀH step, likewise."""
+        response = self.model.times_R(y, self.weight, change)
+        return float((change * response).sum() + np.vdot(step, self.l2 * step))
+
     def hessian(self, y: Floats) -> Floats:
         """With the weights in order of class, then of feature."""
         H = np.diag(np.broadcast_to(self.l2, self.shape).ravel("F"))

@@ -1,5 +1,7 @@
 """The Newton step, −H⁻¹g: from the Hessian if that is small, and otherwise without forming it."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +12,7 @@ from mlbook.linear_model.problem import Problem, scores
 
 LARGEST = 2000  # weights for which a Hessian is ever formed: 32 MB
 MOST_PRODUCTS = 500  # in one step of conjugate gradients
+SURE = 0.1  # of the mean curvature: below this, a row is left out of those products
 # The step; the change that it makes to the scores; and whether it is exact enough to end on.
 Step: TypeAlias = tuple[Floats, Floats, bool]
 
@@ -35,6 +38,7 @@ class NewtonSteps:
         cost = (N + size) * size**2
         self.direct, self.small = size <= 12 or cost <= 1.5e6, cost <= 1e7
         self.squares = problem.squares
+        self.sure = SURE if problem.l2.any() and problem.X.size > 10**5 else 0.0
         if N < D and problem.l2.any():
             # Wide data has its solution among the rows' combinations, and steps stay among those
             # if the columns are treated alike. So only the outsized ones are told apart.
@@ -49,26 +53,48 @@ class NewtonSteps:
     def __call__(self, w: Floats, y: Floats, g: Floats, accuracy: float, negligible: float) -> Step:
         if not self.direct:
             accuracy = accuracy**2 if self.small else accuracy  # a finer answer costs little there
-            step, change, solved = self._conjugate_gradients(y, g, accuracy, negligible)
+            step, change, solved = self._without_hessian(y, g, accuracy, negligible)
             if solved or not self.may_form:
                 return step, change, solved
             self.direct = True
         step = unit_free_step(self.problem.hessian(y), g.ravel("F")).reshape(g.shape, order="F")
         return step, scores(self.problem.X, step), True
 
-    def _conjugate_gradients(
-        self, y: Floats, g: Floats, accuracy: float, negligible: float
-    ) -> Step:
-        X, weight, l2 = self.problem.X, self.problem.weight, self.problem.l2
+    def _without_hessian(self, y: Floats, g: Floats, accuracy: float, negligible: float) -> Step:
+        problem = self.problem
+        doubt = (problem.weight * y * (1 - y)).reshape(len(y), -1).sum(axis=1)
         # Dividing by (roughly) the Hessian's diagonal makes the features' units irrelevant.
-        diagonal = self.squares * np.mean(weight * y * (1 - y)) + l2
+        diagonal = self.squares * (doubt.sum() / y.size) + problem.l2
         inverse = np.divide(1, diagonal, out=np.zeros_like(diagonal), where=diagonal > 0)
+        solve = partial(self._conjugate_gradients, g, inverse, accuracy, negligible)
+        # A row whose class is all but certain adds next to nothing to H, and can be left out.
+        kept = doubt > self.sure * doubt.mean()
+        if self.sure and 0 < np.count_nonzero(kept) <= len(y) // 2:
+            part = replace(problem, X=problem.X[kept], weight=problem.weight[kept])
+            step, _, solved = solve(part, np.asfortranarray(y[kept]))
+            change = scores(problem.X, step)
+            # A true step has stepᵀH step = −gᵀstep. Much more shows that the other rows mattered.
+            if problem.curvature(y, step, change) <= -1.25 * np.vdot(g, step):
+                return step, change, solved
+            self.sure /= 10
+        return solve(problem, y)
+
+    def _conjugate_gradients(
+        self,
+        g: Floats,
+        inverse: Floats,
+        accuracy: float,
+        negligible: float,
+        problem: Problem,
+        y: Floats,
+    ) -> Step:
+        X, l2 = problem.X, problem.l2
         step, change, residual = np.zeros_like(g), np.zeros_like(y), -g
         direction = inverse * residual
         size = first = np.vdot(residual, direction)
         for _ in range(self.budget):
             moved = scores(X, direction)
-            product = self.problem.times_hessian(y, direction, moved)
+            product = problem.times_hessian(y, direction, moved)
             curvature = np.vdot(direction, product)
             if not curvature > 0:
                 return step, change, size == 0

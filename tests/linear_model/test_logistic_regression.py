@@ -11,11 +11,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, random_array
 from scipy.special import expit
 from sklearn import linear_model as library
-from sklearn.datasets import load_breast_cancer, load_iris, load_wine
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine, make_blobs
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlbook.linear_model import LogisticRegression, design, lasso, logistic, steps
+from mlbook.linear_model.problem import Problem
 
 LINE, HALVES = np.arange(1.0, 5)[:, None], [0, 0, 1, 1]
 
@@ -237,3 +238,22 @@ def test_bad_input_is_named_and_leaves_no_model(settings, X, y, cause):
         model.fit(X, y)
     with pytest.raises(NotFittedError):
         model.predict(LINE)
+
+
+@pytest.mark.parametrize("K", [2, 4])
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("sure", [steps.SURE, 30])  # the second leaves out rows that matter
+def test_leaving_out_certain_rows_reaches_the_same_minimum(K, form, sure, monkeypatch):
+    X, y = make_blobs(3000, 60, centers=K, cluster_std=12, random_state=0)
+    X, weight = X / 12, np.random.default_rng(0).choice([0, 1, 3], len(y))
+    sizes, product = [], Problem.times_hessian
+    monkeypatch.setattr(steps, "SURE", sure)
+
+    def counted(self, y, *more):
+        sizes.append(len(y))
+        return product(self, y, *more)
+
+    monkeypatch.setattr(Problem, "times_hessian", counted)
+    model = LogisticRegression(tol=1e-12).fit(form(X), y, weight)
+    assert min(sizes) < len(y) / 4
+    assert_optimal(model, X, y, weight)
