@@ -6,7 +6,6 @@ that is plainly in order goes past them.
 
 import math
 from collections.abc import Collection, Iterator
-from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -92,6 +91,15 @@ def refuse_dates(frame: Any) -> None:
         raise ValueError(f"The columns {dates} hold dates or times. Convert them to days, say.")
 
 
+def _check_columns(estimator: BaseEstimator, X: Table, fitting: bool) -> None:
+    names = X.columns.tolist() if hasattr(X, "columns") else None
+    known = list(estimator.feature_names_in_) if hasattr(estimator, "feature_names_in_") else None
+    if fitting and names is None and known is None:
+        estimator.n_features_in_ = X.shape[1]
+    elif fitting or names != known or X.shape[1] != estimator.n_features_in_:
+        validate_data(estimator, X, reset=fitting, skip_check_array=True)
+
+
 def check_features(
     estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool, allow_nan: bool = False
 ) -> Table:
@@ -100,11 +108,7 @@ def check_features(
     plain_sparse = sparse and getattr(X, "format", None) == "csr" and issparse(X) and X.ndim == 2
     plain_sparse = plain_sparse and is_plain(X.data, 1, "fiub")
     if plain_sparse or is_plain(values, 2, "fiub"):
-        unnamed = values is X and not hasattr(estimator, "feature_names_in_")
-        if unnamed and fitting:
-            estimator.n_features_in_ = X.shape[1]
-        elif not unnamed or X.shape[1] != estimator.n_features_in_:
-            validate_data(estimator, X, reset=fitting, skip_check_array=True)
+        _check_columns(estimator, X, fitting)
         if plain_sparse:
             return X.astype(np.float64, copy=False)
         return np.ascontiguousarray(values, dtype=np.float64)
@@ -132,12 +136,11 @@ def checked_pieces(
     Each piece is converted and checked while it is in the processor's cache, and must be used
     before the next one overwrites it.
     """
-    check = partial(check_features, estimator, fitting=False, sparse=sparse, allow_nan=allow_nan)
     large = (type(X) is np.ndarray or hasattr(X, "iloc")) and X.ndim == 2 and X.size > PIECE
     if not large or (values := np.asarray(X)).dtype.kind not in "fiub":
-        yield check(X)
+        yield check_features(estimator, X, fitting=False, sparse=sparse, allow_nan=allow_nan)
         return
-    check(X[:1])  # its columns
+    _check_columns(estimator, X, fitting=False)
     size = max(PIECE // X.shape[1], 64)
     room = np.empty((size, X.shape[1]))
     for start in range(0, len(X), size):
@@ -178,6 +181,9 @@ def check_targets(y: Any, n_rows: int) -> Floats:
 
 
 def check_labels(y: Any, n_rows: int) -> NDArray[Any]:
+    y = unwrap(y, "y")
+    if is_plain(y, 1, "O") and len(y) == n_rows and set(map(type, y)) == {str}:
+        return y
     labels = _check_column("y", y, n_rows, None)
     if labels.dtype.kind == "O" and any(label is None for label in labels):
         raise ValueError("y contains None: every row needs a class.")

@@ -52,3 +52,30 @@ def test_a_sum_that_overflows_is_not_taken_for_infinity(dtype, fault):
     assert all_finite(huge)
     huge[-1, -1] = fault
     assert not all_finite(huge)
+
+
+@MODELS
+@pytest.mark.parametrize("N", [10, len(X)])
+def test_columns_are_held_against_those_of_the_fit(kind, N):
+    table = pd.DataFrame(X[:N], columns=list("abcde"))
+    named, unnamed = kind().fit(table, Y[:N]), kind().fit(X[:N], Y[:N])
+    assert_array_equal(named.predict(table), unnamed.predict(X[:N]))
+    with pytest.warns(UserWarning, match="does not have valid feature names"):
+        named.predict(X[:N])
+    with pytest.warns(UserWarning, match="fitted without feature names"):
+        unnamed.predict(table)
+    with pytest.raises(ValueError, match="feature names"):
+        named.predict(table.rename(columns={"e": "f"}))
+    with pytest.raises(ValueError, match="expecting 5 features"):
+        unnamed.predict(X[:N, :4])
+    assert not hasattr(named.fit(X[:N], Y[:N]), "feature_names_in_")
+
+
+@pytest.mark.parametrize("last", [None, np.nan, 1])
+def test_a_label_that_is_not_a_word_among_words_is_refused(last):
+    words = np.array(["a", "b", "a", "b"], dtype=object)
+    assert GaussianNB().fit(X[:4], words).classes_.tolist() == ["a", "b"]
+    with pytest.raises(ValueError, match="5 rows, but y has 4"):
+        GaussianNB().fit(X[:5], words)
+    with pytest.raises((ValueError, TypeError), match=r"None|NaN|not supported"):
+        GaussianNB().fit(X[:5], np.array([*words, last], dtype=object))

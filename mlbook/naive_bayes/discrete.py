@@ -15,7 +15,7 @@ from mlbook.naive_bayes.bayes import NaiveBayes, check_prior, log
 from mlbook.naive_bayes.counting import feature_counts, summed
 from mlbook.validation import all_finite, check_flag, check_number
 
-FEW = 3  # classes, up to which SciPy multiplies faster by one at a time
+FEW = 3  # classes, up to which a large or sparse X is multiplied faster by one at a time
 
 
 def multinomial_estimates(counts: Floats, alpha: float) -> Floats:
@@ -45,9 +45,9 @@ def bernoulli_log_likelihood(X: Table, log_theta: Floats, log_rest: Floats) -> F
 
 
 def _applied(log_likelihood: Callable[..., Floats], X: Table, *logs: Floats) -> Floats:
-    if issparse(X) and 1 < len(logs[0]) <= FEW:
+    if 1 < len(logs[0]) <= FEW and (issparse(X) or X.size > 50_000):
         by_class = zip(*(table[:, None] for table in logs), strict=True)
-        return np.hstack([_applied(log_likelihood, X, *rows) for rows in by_class])
+        return np.vstack([_applied(log_likelihood, X, *rows).T for rows in by_class]).T
     with np.errstate(invalid="ignore"):
         result = log_likelihood(X, *logs)
     if all_finite(result):

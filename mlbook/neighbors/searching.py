@@ -79,7 +79,7 @@ def _measure(x: Floats, z: Floats, p: float, limit: float) -> float:
     return minkowski(x, z, p)
 
 
-@inlined
+@njit(cache=True, inline="always")
 def search(tree: Nodes, x: Floats, p: float, distances: Floats, rows: Indices, notes: Notes) -> int:
     """Fill the shortlist with the rows nearest to x. Return the number of leaves opened."""
     notes.waiting[0], n_waiting, n_opened = 0, 1, 0  # begin at the root
