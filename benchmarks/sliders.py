@@ -95,6 +95,7 @@ Times = dict[str, list[float]]
 def time_slider(slider: Locator) -> tuple[str, str, Times]:
     """The names of the explorer and the slider, and the times of the moves that drew something."""
     slider.scroll_into_view_if_needed()
+    slider.page.wait_for_timeout(300)  # JupyterLab lays out a cell only as it comes into view
     cell = slider.evaluate("e => e.closest('.jp-Cell').querySelector('.cm-content').innerText")
     explorer = cell.rpartition("@explore")[2].partition("def ")[2].partition("(")[0]
     moves = slider.locator(".noUi-handle").evaluate(TIME_MOVES, explorer != "baseline")
@@ -121,12 +122,14 @@ def time_sliders(notebook: str) -> None:
     with open_notebook(notebook) as page:
         run_all(page, extra_cell=BASELINE)
         page.wait_for_timeout(2000)
-        *ours, (last, _, peer) = map(time_slider, page.locator(".widget-slider").all())
-    if last != "baseline":
-        raise SystemExit(f"{notebook} did not run to its end")
-    baseline = median(peer["steps"][1:])
-    for explorer, label, times in ours:
-        print(f"| {notebook[:2]} {explorer} | {label} | {row(times, baseline)} |", flush=True)
+        *sliders, peer = page.locator(".widget-slider").all()
+        for slider in sliders:  # each takes turns with the baseline, so a busy spell slows both
+            explorer, label, times = time_slider(slider)
+            last, _, theirs = time_slider(peer)
+            if last != "baseline":
+                raise SystemExit(f"{notebook} did not run to its end")
+            figures = row(times, median(theirs["steps"][1:]))
+            print(f"| {notebook[:2]} {explorer} | {label} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

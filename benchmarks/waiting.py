@@ -72,7 +72,7 @@ def fresh_kernel(folder: Path) -> Iterator[Run]:
     manager, client = start_new_kernel(
         kernel_name="python3",
         cwd=folder / "notebooks",
-        env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")},
+        env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": ""},
         extra_arguments=["--log-level=ERROR"],
     )
 

@@ -18,10 +18,7 @@ Settings = dict[str, dict[str, str]]  # JupyterLab's, by plugin
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-SETTINGS: Settings = {
-    "notebook-extension/tracker": {"windowingMode": "none"},  # keep off-screen cells in the page
-    "apputils-extension/notification": {"fetchNews": "false"},
-}
+SETTINGS: Settings = {"apputils-extension/notification": {"fetchNews": "false"}}
 
 
 def find_browser() -> str | None:

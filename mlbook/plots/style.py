@@ -29,6 +29,7 @@ STYLE: dict[Any, Any] = {
     "axes.facecolor": "white",
     "font.family": ["DejaVu Sans", *sorted(_CHINESE_FONTS & _INSTALLED_FONTS)],
     "font.size": 10,
+    "text.hinting": "none",  # quicker, and the browser rescales the pixels that hints would fit
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": GREY,
