@@ -92,7 +92,9 @@ def refuse_dates(frame: Any) -> None:
 
 
 def _check_columns(estimator: BaseEstimator, X: Table, fitting: bool) -> None:
-    names = X.columns.tolist() if hasattr(X, "columns") else None
+    names = None
+    if hasattr(X, "columns"):  # only text counts as a name, and pandas' NA cannot be compared
+        names = [name for name in X.columns.tolist() if isinstance(name, str)]
     known = list(estimator.feature_names_in_) if hasattr(estimator, "feature_names_in_") else None
     if fitting and names is None and known is None:
         estimator.n_features_in_ = X.shape[1]

@@ -66,6 +66,8 @@ def test_columns_are_held_against_those_of_the_fit(kind, N):
         unnamed.predict(table)
     with pytest.raises(ValueError, match="feature names"):
         named.predict(table.rename(columns={"e": "f"}))
+    with pytest.raises(TypeError, match="string names"):
+        named.predict(table.set_axis(pd.Index([*"abcd", pd.NA], dtype="string"), axis=1))
     with pytest.raises(ValueError, match="expecting 5 features"):
         unnamed.predict(X[:N, :4])
     assert not hasattr(named.fit(X[:N], Y[:N]), "feature_names_in_")
