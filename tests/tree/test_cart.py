@@ -336,9 +336,10 @@ def test_a_column_that_is_not_numbers_is_named(column, cause):
     ],
     ids=repr,
 )
-def test_copying_the_rows_of_small_nodes_changes_nothing(model):
-    rng, N = np.random.default_rng(0), 3 * tree.lists.NEARBY
-    X = rng.normal(size=(N, 5))
+@pytest.mark.parametrize(("N", "D"), [(3 * tree.lists.NEARBY, 5), (6000, 100)])
+def test_copying_the_rows_of_small_nodes_changes_nothing(model, N, D):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(N, D))
     X[:, 1], X[:, 2] = X[:, 1] > 0, X[:, 2].round()  # these become constant on the way down
     y = np.column_stack([X.sum(axis=1) + rng.normal(size=N) > 0, X[:, 1]]).astype(int)
     X[rng.random(N) < 0.1, 3] = np.nan
