@@ -48,6 +48,8 @@ def query_cases() -> Iterator[Case]:
     yield "Grid, k = 5, p = 3", CLASSES, {"p": 3}, X, y, grid
     for p in (1, 1.5, np.inf):
         yield f"5000 × 30, 300 queries, p = {p}", CLASSES, {"p": p}, *cloud(5000, 30, 300)
+    for n, d, k in ((8000, 90, 50), (300, 30, 200)):
+        yield f"{n} × {d}, k = {k}, 1000 queries", CLASSES, {"n_neighbors": k}, *cloud(n, d, 1000)
     yield "20000 × 50, one query", CLASSES, {}, *cloud(20_000, 50, 1)
     for d, k in ((3, 190), (3, 500), (3, 5000), (30, 500)):
         title = f"20000 × {d}, k = {k}, 300 queries"

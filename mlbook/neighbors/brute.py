@@ -17,13 +17,15 @@ from mlbook.neighbors.searching import scan, scan_screened
 
 QUERIES, ROWS = 256, 8192  # a tile: large, since on a busy machine each product waits for threads
 FEW = 8  # queries, for which screening costs more than it saves
+LONG_ENOUGH = 8  # neighbours, for a guess at the last one's distance to save more than it costs
 
 
 class BruteForce:
     def __init__(self, X: Floats, p: float) -> None:
         self.data, self.p = X, p
 
-    def blocks(self, queries: Floats, k: int) -> Iterator[shortlists.Block]:
+    def blocks(self, queries: Floats, k: int, in_order: bool = True) -> Iterator[shortlists.Block]:
+        """Unless they must be `in_order`, long shortlists are left as heaps."""
         X, queries = read_only(self.data), read_only(queries)  # one type, so one compilation
         screened = self.p == 2 and len(queries) > FEW
         if screened:
@@ -42,11 +44,23 @@ class BruteForce:
                 if screened:
                     with np.errstate(all="ignore"):
                         bounds = left @ right[at : at + tile].T
-                    scan_screened(X[at : at + tile], some, bounds, unit, block, at)
+                    guesses = _guesses(bounds, k if at == 0 else 0)
+                    scan_screened(X[at : at + tile], some, bounds, guesses, unit, block, at)
                 else:
                     scan(X[at : at + tile], some, self.p, block, at)
-            _order_each(*block)
+            if in_order:
+                _order_each(*block)
             yield shortlists.finished(*block)
+
+
+def _guesses(bounds: NDArray[np.float32], k: int) -> NDArray[np.float32]:
+    """For each query, a little more than its k-th least bound; or ∞, where that would not pay."""
+    groups = min(max(4 * k, 256), bounds.shape[1])
+    if not LONG_ENOUGH <= k < groups:
+        return np.full(len(bounds), np.inf, np.float32)
+    size = bounds.shape[1] // groups
+    least = bounds[:, : size * groups].reshape(-1, size, groups).min(axis=1)
+    return np.partition(least, k - 1, axis=1)[:, k - 1].copy()
 
 
 @compiled

@@ -64,19 +64,24 @@ class _KNeighbors(BaseEstimator):
         self._finder = self.tree_ or BruteForce(X, float(self.p))
         return self
 
-    def _blocks(self, X: Table, k: int) -> Iterator[shortlists.Block]:
+    def _blocks(self, X: Table, k: int, in_order: bool = True) -> Iterator[shortlists.Block]:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         k = shortlists.check_k("n_neighbors", k, self.n_samples_fit_ - (X is None))
         if X is None:
             return shortlists.without_self(self._finder.blocks(self._finder.data, k + 1))
-        return self._finder.blocks(check_features(self, X, fitting=False, sparse=False), k)
+        X = check_features(self, X, fitting=False, sparse=False)
+        if isinstance(self._finder, BruteForce):
+            return self._finder.blocks(X, k, in_order)
+        return self._finder.blocks(X, k)
 
     def _voters(self, X: Table) -> Iterator[tuple[Indices, Floats]]:
         """The neighbours and their weights, in blocks, so that memory does not grow with k."""
         check_choice("weights", self.weights, WEIGHTS)
         ones: Floats = np.ones((0, 0))
-        for distances, rows in self._blocks(X, self.n_neighbors):
+        # A count is the same in any order, but a sum of floats is not.
+        counting = isinstance(self, ClassifierMixin) and self.weights == "uniform"
+        for distances, rows in self._blocks(X, self.n_neighbors, in_order=not counting):
             if self.weights == "distance":
                 yield rows, inverse_distance(distances)
             else:

@@ -160,21 +160,26 @@ def scan(X: Floats, queries: Floats, p: float, out: Block, at: int) -> None:
 
 @compiled
 def scan_screened(
-    X: Floats, queries: Floats, bounds: Any, unit: float, out: Block, at: int
+    X: Floats, queries: Floats, bounds: Any, guesses: Any, unit: float, out: Block, at: int
 ) -> None:
-    """`scan` for p = 2, given that bounds[m, n] ≤ (distance / unit)². A NaN rules nothing out."""
+    """`scan` for p = 2, given that bounds[m, n] ≤ (distance / unit)². A NaN rules nothing out.
+
+    The rows whose bounds are within a query's guess go first, since they rule out most others.
+    """
     distances, rows = out
     for m in range(len(queries)):
-        limit = np.float32((distances[m, -1] / unit) ** 2)
-        for start in range(0, len(X), 64):
-            run = bounds[m, start : start + 64]
-            n_far = np.int32(0)
-            for i in range(len(run)):  # this loop vectorises, and most runs end with it
-                n_far = np.int32(n_far + (run[i] > limit))
-            if n_far == len(run):
-                continue
-            for i in range(len(run)):
-                if not run[i] > limit:
-                    distance = minkowski(queries[m], X[start + i], 2.0)
-                    offer(distances[m], rows[m], distance, at + start + i)
-                    limit = np.float32((distances[m, -1] / unit) ** 2)
+        for cap in (guesses[m], np.float32(np.inf)):
+            limit = min(cap, np.float32((distances[m, -1] / unit) ** 2))
+            for start in range(0, len(X), 64):
+                run = bounds[m, start : start + 64]
+                n_far = np.int32(0)
+                for i in range(len(run)):  # this loop vectorises, and most runs end with it
+                    n_far = np.int32(n_far + (run[i] > limit))
+                for i in range(len(run) if n_far < len(run) else 0):
+                    if not run[i] > limit and run[i] != np.inf:
+                        run[i] = np.inf  # no true bound is, so this marks the row as offered
+                        distance = minkowski(queries[m], X[start + i], 2.0)
+                        offer(distances[m], rows[m], distance, at + start + i)
+                        limit = min(cap, np.float32((distances[m, -1] / unit) ** 2))
+            if cap == np.inf:
+                break

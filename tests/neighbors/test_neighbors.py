@@ -81,13 +81,14 @@ def test_any_p_in_any_units(algorithm, p, d):
 
 
 @pytest.mark.parametrize("far", [1e3, 1e8, 1e25, 1e60])
-def test_screening_loses_no_neighbour(far, monkeypatch):
+@pytest.mark.parametrize("k", [4, 30, 250, 699, 700])
+def test_screening_loses_no_neighbour(far, k, monkeypatch):
     monkeypatch.setattr(brute, "ROWS", 700)  # several tiles
     rng = np.random.default_rng(0)
     X, queries = rng.normal(size=(1500, 20)), rng.normal(size=(300, 20))
     X[1::7, 0] += far
     queries[::3, 0] += far
-    assert_array_equal(nearest(X, queries, 4)[1], by_sorting(X, queries, 4)[1])
+    assert_array_equal(nearest(X, queries, k)[1], by_sorting(X, queries, k)[1])
 
 
 @both
@@ -209,3 +210,6 @@ def test_long_shortlists_come_out_in_order_with_ties_to_the_earlier_row(algorith
     distances, rows = model.kneighbors(queries)
     assert_array_equal(rows, every.argsort(axis=1, kind="stable")[:, :k])
     assert_allclose(distances, np.sort(every, axis=1)[:, :k])
+    labels = rng.integers(2, size=len(X))
+    voters = KNeighborsClassifier(k, algorithm=algorithm, p=p).fit(X, labels)
+    assert_allclose(voters.predict_proba(queries)[:, 1], labels[rows].mean(axis=1))
