@@ -17,7 +17,7 @@ from mlbook.svm import kernels
 from mlbook.svm.dual import Problem, Solution
 from mlbook.svm.elementwise import KINDS
 from mlbook.svm.gram import CachedGram, GivenGram, Gram, LinearGram, whole_gram
-from mlbook.svm.rows import LONGEST_WHOLE, Source, rows_of
+from mlbook.svm.rows import Source, rows_of
 from mlbook.svm.solver import solve_large, solve_small
 from mlbook.validation import check_choice, check_features, check_integer, check_number, forget_fit
 
@@ -150,8 +150,8 @@ class KernelMachine(BaseEstimator):
         source = self._source(X, len(problem.points))
         K = rows_of(source, rows[problem.points]) if source else None
         # A linear kernel needs no rows to bring g up to date, so rounds pay off sooner.
-        small = WHOLE_UP_TO if self.kernel == "linear" else LONGEST_WHOLE
-        if K is not None and len(K.points) <= small:
+        in_rounds = self.kernel == "linear" and len(problem.points) > WHOLE_UP_TO
+        if K is not None and len(K.kept) >= len(rows) and not in_rounds:
             return solve_small(K, problem, float(tol), self._max_steps())
         return solve_large(self._gram(X, rows), K, problem, float(tol), self._max_steps())
 

@@ -32,7 +32,7 @@ class Rows(NamedTuple):
 
     source: Source
     points: Indices
-    columns: Floats  # their features, one row for each, with zeros to make a multiple of four
+    columns: Floats  # a row for each feature, with zeros to make a multiple of four; see `_period`
     diagonal: Floats
     scratch: Floats  # room for one number a point
     kept: Floats  # the rows so far, in the order that they were asked for
@@ -42,23 +42,32 @@ class Rows(NamedTuple):
 @njit(cache=True)
 def rows_of(source: Source, points: Indices) -> Rows:
     table, N = source.table, len(points)
-    D = 0 if source.kind == GIVEN else table.shape[1]
-    columns, diagonal = np.empty(((D + 3) // 4 * 4, N)), np.empty(N)
+    D, M = 0 if source.kind == GIVEN else table.shape[1], _period(points)
+    columns, diagonal = np.empty(((D + 3) // 4 * 4, M)), np.empty(N)
     slots = np.empty(N + 1, np.intp)
-    for n in range(N):
+    for n in range(M):
         square = 0.0
         for d in range(len(columns)):
             columns[d, n] = table[points[n], d] if d < D else 0.0
             square += columns[d, n] * columns[d, n]
         if source.kind == GIVEN:
-            diagonal[n] = table[points[n], points[n]]
-        else:
-            diagonal[n] = 0.0 if source.kind == RBF else square
-        slots[n] = -1
+            square = table[points[n], points[n]]
+        diagonal[n] = diagonal[N - M + n] = 0.0 if source.kind == RBF else square
+        slots[n] = slots[N - M + n] = -1
     slots[N] = 0
     _finish(source, diagonal)
-    kept = np.empty((min(N, LONGEST_WHOLE * LONGEST_WHOLE // N), N))
+    kept = np.empty((min(M, LONGEST_WHOLE * LONGEST_WHOLE // N), N))
     return Rows(source, points, columns, diagonal, np.empty(N), kept, slots)
+
+
+@njit(cache=True, inline="always")
+def _period(points: Indices) -> int:
+    """A regression lists all its points twice over, and only one half need be worked out."""
+    half = len(points) // 2
+    twice = half > 0 and len(points) == 2 * half
+    for n in range(half):
+        twice &= points[n] == points[half + n]
+    return half if twice else len(points)
 
 
 def whole(K: Floats) -> Rows:
@@ -76,9 +85,10 @@ def row(K: Rows, i: int) -> Floats:
 
 @njit(**LEAN, fastmath={"contract"})
 def _add_row(K: Rows, i: np.intp) -> None:
-    slot = K.slots[-1]
-    K.slots[i], K.slots[-1] = slot, slot + 1
-    values = K.kept[slot]
+    slot, M, N = K.slots[-1], K.columns.shape[1], len(K.points)
+    i %= M
+    K.slots[i], K.slots[N - M + i], K.slots[-1] = slot, slot, slot + 1
+    values, again = K.kept[slot, :M], K.kept[slot, M:]
     if K.source.kind == GIVEN:
         given = K.source.table[K.points[i]]
         for n in range(len(values)):
@@ -88,6 +98,8 @@ def _add_row(K: Rows, i: np.intp) -> None:
     else:
         _sum_over_features(K.columns, i, False, values)
     _finish(K.source, values)
+    for n in range(len(again)):
+        again[n] = values[n]
 
 
 @njit(cache=True, inline="always")

@@ -288,6 +288,15 @@ def test_a_large_precomputed_kernel_may_be_read_only(n_classes):
     assert_allclose(ours.decision_function(K[:200]), theirs.decision_function(K[:200]), atol=1e-4)
 
 
+@pytest.mark.parametrize("N", [2, 3, 1442, 1443])  # the most that is solved whole, and one more
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "precomputed"])
+def test_a_regression_shares_one_row_between_a_points_two_coefficients(N, kernel):
+    X, t = make_friedman1(N, noise=1, random_state=0)
+    X = rbf_kernel(X) if kernel == "precomputed" else X
+    ours, theirs = (svr(kernel=kernel, tol=1e-7).fit(X, t) for svr in (SVR, library.SVR))
+    assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-3)
+
+
 def test_an_easy_problem_asks_for_few_rows_and_they_are_right():
     X, y = make_blobs(1000, 5, centers=2, random_state=0)
     K = rows.rows_of(rows.Source(X, elementwise.RBF, 0.01), np.arange(1000))
