@@ -48,6 +48,10 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     X, y = datasets.make_classification(2000, 20, n_informative=10, random_state=1)
     one_peak = {"kernel": "sigmoid", "gamma": 0.01, "coef0": -1}
     yield "SVC, 2000 × 20, sigmoid", "SVC", one_peak, scale(X), y
+    X, y = datasets.make_blobs(2500, 8, centers=2, cluster_std=9, random_state=2)
+    yield "SVC, 2500 × 8, much overlap, C = 100", "SVC", {"C": 100}, scale(X), y
+    X, y = datasets.make_regression(1000, 30, noise=20, random_state=1)
+    yield "SVR, 1000 × 30", "SVR", {}, scale(X), scale(y)
     X, y = datasets.make_classification(20_000, 20, n_informative=10, random_state=1)
     yield "SVC, 20000 × 20", "SVC", {}, scale(X), y
 

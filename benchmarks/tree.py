@@ -26,8 +26,9 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     X, y = datasets.load_digits(return_X_y=True)
     yield "Gini, digits: 10 classes, repeated values", CLASSES, {}, X, y
     yield "Entropy, digits", CLASSES, {"criterion": "entropy"}, X, y
-    X, y = datasets.make_regression(20_000, 3, noise=20, random_state=1)
-    yield "Regression, 20000 × 3, repeated values", NUMBERS, {}, (2 * X).round(), y
+    for n in (1200, 20_000):
+        X, y = datasets.make_regression(n, 3, noise=20, random_state=1)
+        yield f"Regression, {n} × 3, repeated values", NUMBERS, {}, (2 * X).round(), y
     X, y = datasets.make_blobs(20_000, 30, centers=2, random_state=1)
     yield "Gini, 20000 × 30, one question", CLASSES, {}, X, y
     X, y = datasets.make_classification(500, 2000, random_state=1)
