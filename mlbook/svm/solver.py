@@ -16,7 +16,7 @@ from mlbook.svm.rows import Rows, whole
 from mlbook.svm.shrinking import FEW, LOOK_EVERY, STEPS_AT_ONCE, settle, unsettled
 from mlbook.svm.smo import smo
 
-FIRST_SET, USUAL_SET, LARGEST_SET = 128, 320, 512
+FIRST_SET, USUAL_SET, LARGE_SET, LARGEST_SET = 128, 320, 512, 1000
 # A round on part of the problem ends when its violation has shrunk to this share: the other
 # coefficients will move next, and undo any finer work.
 ROUND_PROGRESS = 0.15
@@ -53,12 +53,13 @@ def solve_large(
 
         rising = np.where(c < problem.upper, g, -np.inf)
         falling = np.where(c > problem.lower, g, np.inf)
-        size = _set_size(int(np.count_nonzero(c)), int(np.count_nonzero(rising == falling)))
+        n_support, n_free = int(np.count_nonzero(c)), int(np.count_nonzero(rising == falling))
+        size = _set_size(n_support, n_free, grinding=steps > 4 * len(c))
         chosen = _working_set(candidates, rising, falling, size, previous=chosen)
         goal = max(tol, ROUND_PROGRESS * violation)
         points, improved = problem.points[chosen], c[chosen]
         box = problem.lower[chosen], problem.upper[chosen]
-        budget = min(ROUND_STEPS, max_steps - steps)
+        budget = min(max(ROUND_STEPS, 10 * len(chosen)), max_steps - steps)
         steps += smo(whole(gram.block(points)), improved, g[chosen], *box, goal, budget)
         change = improved - c[chosen]
         moved = np.flatnonzero(change)
@@ -68,13 +69,13 @@ def solve_large(
         g -= gram.combine(points[moved], change[moved])[problem.points]
 
 
-def _set_size(n_support: int, n_free: int) -> int:
+def _set_size(n_support: int, n_free: int, grinding: bool) -> int:
     """A round's Gram matrix costs the square of this, so it grows only as the problem proves hard.
 
     Free coefficients settle only together, and so need room for them all.
     """
     usual = min(FIRST_SET + 2 * n_support, USUAL_SET)
-    return min(max(usual, 2 * n_free), LARGEST_SET)
+    return min(max(usual, 2 * n_free), LARGEST_SET if grinding else LARGE_SET)
 
 
 def _working_set(
