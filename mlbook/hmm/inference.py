@@ -123,10 +123,9 @@ class SymbolTrellis(Trellis):
     @cached_property
     def log_e(self) -> Floats:
         log_e = np.empty((len(self.rows), len(self.A)))
-        if len(self.rows) > 4 * self.table.shape[1]:  # then nearly every symbol is seen
-            _look_up(log(self.table), self.rows, log_e)
-        else:
-            _look_up(_logs_of_seen(self.table, self.rows), self.rows, log_e)
+        all_seen = len(self.rows) > 4 * self.table.shape[1]  # or nearly all
+        logs = log(self.table) if all_seen else _logs_of_seen(self.table, self.rows)
+        _look_up(logs, self.rows, log_e)
         return log_e
 
     def _fill_emissions(self, e: Floats) -> float:

@@ -75,13 +75,11 @@ class _KNeighbors(BaseEstimator):
             return self._finder.blocks(X, k, in_order)
         return self._finder.blocks(X, k)
 
-    def _voters(self, X: Table) -> Iterator[tuple[Indices, Floats]]:
+    def _voters(self, X: Table, in_order: bool = True) -> Iterator[tuple[Indices, Floats]]:
         """The neighbours and their weights, in blocks, so that memory does not grow with k."""
         check_choice("weights", self.weights, WEIGHTS)
         ones: Floats = np.ones((0, 0))
-        # A count is the same in any order, but a sum of floats is not.
-        counting = isinstance(self, ClassifierMixin) and self.weights == "uniform"
-        for distances, rows in self._blocks(X, self.n_neighbors, in_order=not counting):
+        for distances, rows in self._blocks(X, self.n_neighbors, in_order):
             if self.weights == "distance":
                 yield rows, inverse_distance(distances)
             else:
@@ -111,7 +109,8 @@ class KNeighborsClassifier(ClassifierMixin, _KNeighbors):
         return self._remember(X)
 
     def _shares(self, X: Table) -> Iterator[Floats]:
-        for neighbours, weights in self._voters(X):
+        # A count is the same in any order, but a sum of floats is not.
+        for neighbours, weights in self._voters(X, in_order=self.weights != "uniform"):
             K = len(self.classes_)
             size = max(1, 8 * shortlists.ENTRIES // K)
             for at in range(0, len(neighbours), size):

@@ -175,7 +175,9 @@ def scan_screened(
                 n_far = np.int32(0)
                 for i in range(len(run)):  # this loop vectorises, and most runs end with it
                     n_far = np.int32(n_far + (run[i] > limit))
-                for i in range(len(run) if n_far < len(run) else 0):
+                if n_far == len(run):
+                    continue
+                for i in range(len(run)):
                     if not run[i] > limit and run[i] != np.inf:
                         run[i] = np.inf  # no true bound is, so this marks the row as offered
                         distance = minkowski(queries[m], X[start + i], 2.0)

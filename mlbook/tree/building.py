@@ -60,9 +60,8 @@ def build(data: Data, n_slots: int, limits: Limits, seed: int) -> tuple[Nodes, i
     # Deep in a large tree, a node's rows lie far apart in memory, and reading them is most of the
     # time. So a small node is put off, and then grown from a copy of its rows side by side.
     is_long, is_wide = N > 2 * NEARBY, N > NEARBY // 4 and data.columns.size > 32 * NEARBY
-    small = (
-        min(NEARBY, N // 4) if (is_long or is_wide) and lists == D and not limits.max_leaves else 0
-    )
+    copies = (is_long or is_wide) and lists == D and not limits.max_leaves
+    small = min(NEARBY, N // 4) if copies else 0
     count = _grow(0, 1, nodes, order, data, limits, scratch, small, seed)
     for t in np.flatnonzero(nodes.left[:count] == PUT_OFF).tolist() if small else ():
         near = bring_near(order[:, nodes.start[t] : nodes.start[t] + nodes.size[t]], data)
