@@ -38,9 +38,10 @@ def descend(X: Floats, turns: Turns, threshold: Floats, root: int) -> Indices:
     rows, at = np.empty(ABREAST, np.uintp), np.empty(ABREAST, np.uint32)
     D, moving, started = np.uintp(X.shape[1]), 0, 0
     # Shallow trees are mostly level, so where one branch ends is a good place to look for arrivals.
-    stride, t = 1, turns[root, 0]
+    stride, t = 0, root
     while stride < LONGEST_STRIDE and turns[t, 0] != t:
-        stride, t = stride + 1, turns[t, 0]
+        left, right = turns[t, 0], turns[t, 1]
+        stride, t = stride + 1, right if turns[left, 0] == left else left  # past an early leaf
     while moving or started < len(X):
         joining = min(ABREAST - moving, len(X) - started)
         for i in range(joining):
