@@ -15,7 +15,7 @@ dependencies:
   - matplotlib-base>=3.10
   - numba>=0.61.2
   - numpy>=2.2
-  - openpyxl>=3.1
+  - openpyxl>=3.1,<3.2
   - pandas>=2.2.3
   - pillow>=11
   - pygraphviz>=2

@@ -1,20 +1,12 @@
 """A learner's first minutes, in real JupyterLab."""
 
-import os
 import time
 
 import pytest
 
-if not os.environ.get("CI"):
-    pytest.importorskip("playwright")
+from tests.browser import expect, needs_browser, open_notebook, run_all, run_only
 
-from playwright.sync_api import expect
-
-from tools.lab import find_browser, open_notebook, run_all, run_only
-
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI") and not find_browser(), reason="needs Chromium"
-)
+pytestmark = needs_browser
 
 PIXELS = """async image => {
     await image.decode();

@@ -78,3 +78,12 @@ def test_a_confusion_matrix_of_many_classes_shows_the_most_confused_as_typed():
     assert ax.get_yticklabels()[-1].get_text() == r"\$a_\$ R&D 14 (12)"
     assert [text.get_text() for text in ax.texts][-2:] == ["1", "1"]
     assert "12 most confused of 15" in ax.get_xlabel()
+
+
+def test_letters_without_a_font_give_one_warning_with_advice():
+    with (
+        pytest.warns(UserWarning, match="install the font") as caught,
+        plots.figure("Tengwar.") as ax,
+    ):
+        ax.set_title("\U000f0001\U000f0002\U000f0003")
+    assert len(caught) == 1

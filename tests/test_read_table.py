@@ -1,6 +1,8 @@
 """A file as people save it gives the clean table, or a message that says what to pass."""
 
+import ast
 import datetime
+import re
 import zipfile
 
 import numpy as np
@@ -60,6 +62,7 @@ SAME = {
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n  \n"),
+    "a row of dashes": CLEAN.replace("mass\n", "mass\n,-,-\n"),
     "title": "Penguins\n\n" + CLEAN,
     "padded title with commas": "Penguins, Palmer, 2007;;\n;;\n" + GERMAN,
     "Excel's hint": "sep=;\n" + GERMAN,
@@ -124,7 +127,7 @@ def test_a_plain_csv_needs_no_decimal_mark(read):
         ("a,b,a\n1,2,3\n", "more than one column 'a'"),
         ('a,b\n1,"x\n2,y\n', "Row 2 .* quotation mark"),
         ("a;b\nx;1.5\ny;2,5\n", "'2,5' in row 3"),
-        ("a;b\nx;1\ny;2\nz;10²\n", "'10²' in row 4"),
+        ("a;b\nx;100\ny;200\nz;10²\n", "'10²' in row 4"),
     ],
 )
 def test_broken_files_are_refused(read, content, message):
@@ -156,11 +159,159 @@ def test_text_stays_text(read):
     ]
 
 
-def test_numbers_among_labels_need_asking_for(read):
-    content = "a,children\nx,1\ny,2\nz,3+\n"
-    with pytest.raises(ValueError, match=r"categories=\['children'\]"):
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2", "3", "4", "5more"] * 5,
+        ["1", "2", "3+"],
+        [*map(str, range(113_800, 113_815)), "A/5 21171", "PC 17599", "STON/O2. 3101282", "LINE"],
+    ],
+)
+def test_numbers_among_labels_stay_text(read, cells):
+    table = read("a,b\n" + "".join(f"x,{cell}\n" for cell in cells))
+    assert table["b"].tolist() == cells
+    assert "'b' was read as text" in table.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first_advice"),
+    [
+        (["2", "3", "4"] * 9 + ["5more", "2"], r"If the numbers are only labels"),
+        ([*map(str, range(100, 130)), "<5", "<5", "<5", "<5", "7"], "If it is a typing error"),
+        (["1.5", "lost", "2.5", "lost", "3"], "If that means a missing value"),
+        (["kg", "1.5", "2.5"], "If the row is not an example"),
+    ],
+)
+def test_the_likeliest_remedy_for_text_among_numbers_comes_first(read, cells, first_advice):
+    with pytest.raises(
+        ValueError, match=r"in row \d+\.( It has text in \d+ rows\.)? " + first_advice
+    ):
+        read("a,b\n" + "".join(f"x,{cell}\n" for cell in cells))
+
+
+def follow_the_advice(read, content):
+    """Pass whatever argument each message names first, until the file is read."""
+    arguments = {}
+    for _ in range(6):
+        try:
+            return read(content, **arguments)
+        except ValueError as error:
+            name, value = re.search(r"(\w+)=(\[.*?\]|'.*?'|\w+)", str(error)).groups()
+            arguments[name] = ast.literal_eval(value)
+    raise AssertionError(f"The advice went round in a circle, at {arguments}.")
+
+
+R_TABLE = '"kind" "length" "mass"\n"1" "Adelie" 39.1 3750\n"2" "Gentoo" NA 5000\n'
+R_TABLE += '"3" "Adelie" -0.5 3250\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        R_TABLE,
+        R_TABLE.replace(" ", "\t"),
+        CLEAN.replace("mass\n", "mass\n,mm,g\n") + "Total,38.6,12000\nMean,19.3,4000\nSource: me\n",
+        "kind,length,mass,note\nAdelie,39.1,3750,1\nGentoo,lost,5000,void\nAdelie,-0.5,3250,2\n",
+        "Bird,Size,\n" + CLEAN,
+    ],
+)
+def test_following_the_first_advice_gives_the_table(read, content):
+    assert_frame_equal(follow_the_advice(read, content)[list(TABLE)], TABLE)
+
+
+def test_row_names_are_kept(read):
+    assert read(R_TABLE, sep=" ", row_names=True)["Unnamed: 0"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Hi there', "fine", 'see you"', "ok"],
+        ['"Hi, there', "a, b", "c, d", "e, f"],
+        ['"No" he said', 'a 5" disk', "fine", '"'],
+    ],
+)
+def test_lone_quotation_marks_join_no_rows(read, texts):
+    lines = [("label", "text"), *zip("abab", texts, strict=True)]
+    table = read("".join(f"{label}\t{text}\n" for label, text in lines), "table.tsv")
+    assert table["text"].tolist() == texts
+    assert "lone quotation marks" in table.attrs["notes"][0]
+
+
+def test_in_a_csv_lone_quotation_marks_are_not_guessed(read):
+    content = 'label,text\na,"Hi there\nb,fine\na,see you"\nb,ok\n'
+    with pytest.raises(ValueError, match=r"row 2 runs over 3 lines.*quotes=False"):
         read(content)
-    assert read(content, categories=["children"])["children"].tolist() == ["1", "2", "3+"]
+    assert read(content, quotes=False)["text"].tolist() == ['"Hi there', "fine", 'see you"', "ok"]
+    assert read(content, quotes=True)["text"].tolist() == ["Hi there\nb,fine\na,see you", "ok"]
+
+
+@pytest.mark.parametrize("sep", ",\t")
+def test_a_real_cell_of_several_lines_is_kept_and_noted(read, sep):
+    table = read(f'label{sep}text\na{sep}"Dear Sir\nthank you"\nb{sep}ok\n')
+    assert table["text"].tolist() == ["Dear Sir\nthank you", "ok"]
+    assert "several lines" in table.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("padding", ["", ",,"])
+def test_spilled_cells_do_not_make_their_row_the_header(read, padding):
+    lines = [f"ham,hello{padding}", f"spam,win{padding}", "ham,well, yes, no", f"spam,now{padding}"]
+    table = read("\n".join(["label,text,,", *lines]))
+    assert table["label"].tolist() == ["ham", "spam", "ham", "spam"]
+    assert table.iloc[2].tolist() == ["ham", "well", "yes", "no"]
+    assert "last name: 1 row (4)" in table.attrs["notes"][0]
+
+
+def test_spilled_cells_among_numbers_are_refused(read):
+    with pytest.raises(ValueError, match=r"wrong columns.*skip_rows=\[5\]"):
+        read(CLEAN.replace("\n", ",\n") + "Adelie,39,1,3750\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "unit"), [("40岁 7岁", "岁"), ("40g 7g", "g"), ("￥40 ￥7", "¥")]
+)
+def test_short_units(read, cells, unit):
+    table = read("a,b\n" + "".join(f"x,{cell}\n" for cell in cells.split()))
+    assert table["b"].tolist() == [40, 7]
+    assert repr(unit) in table.attrs["notes"][0]
+
+
+def test_an_ordinal_is_not_a_number_with_a_unit(read):
+    assert read("a,b\nx,1st\n")["b"].tolist() == ["1st"]
+
+
+def test_a_code_that_a_float_would_round_stays_text(read):
+    codes = ["9007199254740993", "9007199254740992"]
+    assert read("a,b\nx,{}\ny,{}\n".format(*codes))["b"].tolist() == codes
+
+
+@pytest.mark.parametrize("name", ["hours", "hours of study"])
+def test_a_single_column(read, name):
+    assert read(f"{name}\n1.5\n2\n")[name].tolist() == [1.5, 2]
+
+
+def test_one_note_serves_many_columns(read):
+    names = [f"vote {k}" for k in range(16)]
+    notes = read("\n".join(map(",".join, [names, "y" * 16, "?" * 16, "n" * 16]))).attrs["notes"]
+    assert len(notes) == 1 and all(repr(name) in notes[0] for name in names)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("birds", "birds.csv"),
+        ("Birds.xlsx", "birds.csv"),
+        ("snails.csv", "../snails.csv"),
+        ("marks.xlsx", "data/marks.xlsx"),
+    ],
+)
+def test_a_near_miss_of_a_path_is_named(tmp_path, monkeypatch, typed, meant):
+    (tmp_path / "here" / "data").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "here")
+    for name in ("birds.csv", "../snails.csv", "data/marks.xlsx"):
+        (tmp_path / "here" / name).write_text(CLEAN)
+    with pytest.raises(FileNotFoundError, match=f"Did you mean '{meant}'.*relative path starts"):
+        read_table(typed)
 
 
 def test_one_leading_zero_does_not_make_codes(read):
@@ -181,9 +332,9 @@ def test_changes_are_noted(read):
     assert read(CLEAN).attrs["notes"] == []
     assert read('Title\nk,x,y\na,NA,$5\na ,1.5,"$1,200"\n').attrs["notes"] == [
         "Row 2 of the file is the header; what is above it was left out.",
+        "In 'x', 'NA' was read as a missing value.",
+        "In 'y', the unit '$' was removed from the numbers.",
         "In 'k', values that differ in outer spaces were merged.",
-        "In 'x', 'NA' was read as a gap.",
-        "'y' was read as numbers, without the unit '$'.",
         "In 'y', '$1,200' was read as 1200.",
     ]
 
@@ -197,7 +348,7 @@ def test_two_tables_need_a_sheet_name(workbook):
     path = workbook(old=ROWS[:2], new=ROWS)
     with pytest.raises(ValueError, match=r"\['old', 'new'\].*sheet="):
         read_table(path)
-    with pytest.raises(ValueError, match="no sheet 'New'"):
+    with pytest.raises(ValueError, match=r"no such sheet\. Did you mean 'new'"):
         read_table(path, sheet="New")
     assert_frame_equal(read_table(path, sheet="new"), TABLE)
 
@@ -211,7 +362,7 @@ def test_stored_numbers_are_not_read_again_as_text(workbook):
 
 
 def test_wrong_files(read, tmp_path):
-    with pytest.raises(FileNotFoundError, match="relative path starts from"):
+    with pytest.raises(FileNotFoundError, match="There is no file"):
         read_table(tmp_path / "absent.csv")
     with pytest.raises(ValueError, match="not really an xlsx"):
         read(CLEAN, "table.xlsx")
@@ -237,7 +388,7 @@ def test_a_word_read_as_a_gap_can_be_kept_and_a_date_is_no_amount(tmp_path):
     path = tmp_path / "sales.csv"
     path.write_text("region;day\nNA;01.01.2023\nEU;02.01.2023\n")
     assert read_table(path).attrs["notes"] == [
-        "In 'region', 'NA' was read as a gap.",
-        "If it is a value, pass read_table categories=['region'].",
+        "In 'region', 'NA' was read as a missing value.",
+        "If such a word is a real value, pass read_table categories=['region'].",
     ]
     assert list(read_table(path, categories=["region"])["region"]) == ["NA", "EU"]

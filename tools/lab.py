@@ -60,15 +60,17 @@ def run_all(page: Page, extra_cell: str = "") -> None:
     )
 
 
-def run_only(page: Page, source: str) -> None:
-    """Put this one cell in place of the notebook's own, and run it."""
+def run_only(page: Page, *sources: str) -> None:
+    """Put these cells in place of the notebook's own, and run them."""
     page.evaluate(
-        """() => {
+        """sources => {
             const cells = jupyterapp.shell.currentWidget.model.sharedModel;
             cells.deleteCellRange(0, cells.cells.length);
-        }"""
+            for (const source of sources) cells.addCell({cell_type: 'code', source});
+        }""",
+        list(sources),
     )
-    run_all(page, extra_cell=source)
+    run_all(page)
 
 
 @contextmanager

@@ -6,7 +6,14 @@ draws; the figure gathers those labels into one legend.
 
 from mlbook.plots.charts import bars, curves, spread
 from mlbook.plots.classes import grid_over, points, regions, rings, weighted_points
-from mlbook.plots.comparisons import confusion, fold_scores, one_among_many, time_against_accuracy
+from mlbook.plots.comparisons import (
+    confusion,
+    fold_scores,
+    importances,
+    one_among_many,
+    predicted_against_true,
+    time_against_accuracy,
+)
 from mlbook.plots.evidence import bells, telling_words, town
 from mlbook.plots.figures import figure
 from mlbook.plots.graphs import chains, save_graph, show_graph
@@ -54,6 +61,7 @@ __all__ = [
     "gaussian_states",
     "grid_over",
     "heatmap",
+    "importances",
     "kd_search",
     "lagrange",
     "lifted",
@@ -65,6 +73,7 @@ __all__ = [
     "one_among_many",
     "outcomes",
     "points",
+    "predicted_against_true",
     "probability",
     "question",
     "regions",

@@ -13,6 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from mlbook.plots.fonts import one_warning_for_missing_letters
 from mlbook.plots.style import STYLE
 
 PIXELS_PER_INCH = 96  # on the page
@@ -90,7 +91,7 @@ def figure(
 
     with figure("The training and the test set.", panels=2) as (left, right): ...
     """
-    with course_style():
+    with course_style(), one_warning_for_missing_letters():
         fig, axes = new_figure(panels, size)
         yield axes
         add_legend(fig)

@@ -1,10 +1,13 @@
 """One look for every figure."""
 
+import unicodedata
+from itertools import accumulate
 from typing import Any
 
 from cycler import cycler
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
-from matplotlib.font_manager import fontManager
+
+from mlbook.plots.fonts import chinese_font
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY = COLOURS = (
@@ -20,14 +23,12 @@ INK, GREY = "#222222", "#8A8A8A"
 MARKERS = ("o", "^", "s", "D", "v", "P", "X")
 BLUES = LinearSegmentedColormap.from_list("blues", ["white", BLUE])
 
-_CHINESE_FONTS = {"Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei"}
-_INSTALLED_FONTS = {font.name for font in fontManager.ttflist}
 
 STYLE: dict[Any, Any] = {
     # An opaque white card stays readable in JupyterLab's dark theme.
     "figure.facecolor": "white",
     "axes.facecolor": "white",
-    "font.family": ["DejaVu Sans", *sorted(_CHINESE_FONTS & _INSTALLED_FONTS)],
+    "font.family": ["DejaVu Sans", *chinese_font()],
     "font.size": 10,
     "text.hinting": "none",  # quicker, and the browser rescales the pixels that hints would fit
     "text.color": INK,
@@ -77,3 +78,18 @@ def as_text(name: object) -> str:
     """A name that matplotlib will show as typed: not as maths, nor hidden for a leading `_`."""
     text = str(name).replace("$", r"\$")
     return f" {text}" if text.startswith("_") else text
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character is as wide as two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def shortened(name: object, width: int = 26) -> str:
+    """The name on one line. Names that start alike often differ at the end, so the middle goes."""
+    text = " ".join(str(name).splitlines())
+    if text_width(text) <= width:
+        return text
+    head = sum(used <= 0.6 * width for used in accumulate(map(text_width, text)))
+    tail = sum(used < 0.4 * width for used in accumulate(map(text_width, reversed(text))))
+    return f"{text[:head]}…{text[-tail:]}"

@@ -1,46 +1,53 @@
-"""Sorting a table's columns into numbers, categories, and those that no model should see."""
+"""Sorting a table's columns into numbers, categories, and those that no model should see.
+
+No rule here looks at the order of the rows.
+"""
 
 import re
 
 import pandas as pd
 
-from mlbook.study.encoding import as_words
+from mlbook.datasets.values import are_labels, is_measurement, is_missing, is_number, split_unit
+from mlbook.messages import InputError, some
+from mlbook.study.cleaning import as_words
+from mlbook.study.encoding import MAX_CATEGORIES
 
-# Words that call a column an identifier, and what an unnamed column of row numbers is called.
+ROW_NAME = re.compile(
+    r"(?i)^(index|level_0|row ?(no\.?|number|names?)?|no\.?|#|unnamed: \d+)$|序号|行号"
+)
 ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|row|no\.?|#|unnamed: 0)$)|[a-z](Id|ID)$"
-    r"|编号|序号|学号"
+    rf"(?i:{ROW_NAME.pattern.removeprefix('(?i)')}"
+    r"|(^|[^a-z]|user|customer|student|patient)(id|uuid)$|^id[\W_]|phone( number)?$)|[a-z](Id|ID)$"
+    r"|编号|学号|(?<!信)号码?$|电话$"  # 号 means a number that is a name, but 信号 is a signal
 )
 DATE = (
     r"\d{4}([-/.年]\d\d?[-/.月]\d\d?日?|[-/年]\d\d?月?)|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4}"
 )
 TIME = r"\d\d?:\d\d.{0,22}"
-NUMBER = r"[-+]?(\d[\d,.' ]*|[.,]\d+)([eE][-+]?\d+)?"
-AMOUNT = rf"[-(<>~]?[$€£¥]? ?{NUMBER} ?[^\d]{{0,4}}"  # a number, perhaps with its unit
+SHORTEST_COUNT = 30  # in fewer rows, a measurement can easily run 1, 2, 3 as well
 
 
-def _mostly(words: pd.Series, pattern: str) -> bool:
+def _mostly(words: list[str], pattern: str) -> bool:
     matches = re.compile(pattern).fullmatch
-    return 2 * sum(matches(word.strip()) is not None for word in words) > len(words)
+    return 2 * sum(matches(word) is not None for word in words) > len(words)
 
 
-def _counts_rows(values: pd.Series) -> bool:
-    """Whether whole numbers are nearly consecutive, or ordered and close, with none repeated."""
-    ordered = values.is_monotonic_increasing or values.is_monotonic_decreasing
-    span = float(values.max()) - float(values.min())
-    # In a few rows, a measurement can easily run 1, 2, 3 as well.
-    return len(values) >= 30 and values.is_unique and span < (10 if ordered else 1.1) * len(values)
+def counts_rows(column: pd.Series) -> bool:
+    """Whether these are whole numbers that are nearly consecutive, with none repeated."""
+    if column.dtype.kind not in "iuf" or column.isna().any() or not (column % 1 == 0).all():
+        return False
+    return column.is_unique and float(column.max()) - float(column.min()) < 1.1 * len(column)
 
 
-def kind_of(column: pd.Series) -> str:
+def kind_of(column: pd.Series, has_target: pd.Series) -> str:
     """One of number, category, identifier, date, free text, constant and empty."""
-    values = column.dropna()
+    values = column[has_target].dropna()
     n_distinct = values.nunique()
     if n_distinct == 0:
         return "empty"
     if n_distinct == 1:  # a tick or a blank is still an answer
-        return "constant" if len(values) == len(column) else "category"
+        return "constant" if len(values) == has_target.sum() else "category"
     if column.dtype.kind in "mM":
         return "date"
     mostly_distinct = 2 * n_distinct > len(values)
@@ -48,23 +55,41 @@ def kind_of(column: pd.Series) -> str:
     if column.dtype.kind in "iuf":
         if not (values % 1 == 0).all():
             return "number"
+        if ROW_NAME.search(str(column.name)) and n_distinct > MAX_CATEGORIES:
+            return "identifier"
         if ID_NAME.search(str(column.name)):
             return "identifier" if mostly_distinct else "category"
-        return "identifier" if len(values) == len(column) and _counts_rows(values) else "number"
+        return "identifier" if len(column) >= SHORTEST_COUNT and counts_rows(column) else "number"
 
-    words = as_words(values)
-    distinct = words.drop_duplicates()
-    chosen = isinstance(column.dtype, pd.CategoricalDtype)
-    if not chosen and _mostly(distinct, rf"({DATE})([ T]{TIME})?|{TIME}"):
-        return "date"
-    amounts = _mostly(distinct, NUMBER) or (n_distinct > 10 and _mostly(distinct, AMOUNT))
-    if amounts and not chosen and not ID_NAME.search(str(column.name)):
-        odd = [word for word in distinct if not re.fullmatch(NUMBER, word.strip())]
-        raise ValueError(
-            f"The column {column.name!r} looks like numbers, but holds text such as "
-            f"{(odd or [*distinct])[0]!r}. Convert it to numbers, as read_table does, or pass "
-            f"categories=[{column.name!r}] or ignore=[{column.name!r}]."
-        )
-    if not mostly_distinct:
-        return "category"
-    return "free text" if _mostly(distinct, r"(?s)(\S+\s+){4}.*|.{40,}") else "identifier"
+    words = [word.strip() for word in as_words(values)]
+    distinct = sorted(set(words))
+    if not isinstance(column.dtype, pd.CategoricalDtype):  # that type is the user's own choice
+        if _mostly(distinct, rf"({DATE})([ T]{TIME})?|{TIME}"):
+            return "date"
+        if not ID_NAME.search(str(column.name)) and not are_labels(words):
+            _refuse_numbers_as_text(distinct, column.name)
+    if _mostly(distinct, r"(?s)(\S+\s+){4}.*|.{40,}|.*[一-鿿]{4}[，。！？].*") and (
+        mostly_distinct or n_distinct > MAX_CATEGORIES
+    ):
+        return "free text"
+    return "identifier" if mostly_distinct else "category"
+
+
+def _refuse_numbers_as_text(distinct: list[str], name: object) -> None:
+    """As categories, numbers would lose their order. The remedy depends on why they are text."""
+    looks_right = is_measurement if len(distinct) > 10 else is_number
+    if 2 * sum(map(looks_right, distinct)) <= len(distinct):
+        return
+    amounts = {w: split_unit(w) for w in distinct if not is_missing(w, among_numbers=True)}
+    odd = [word for word, parts in amounts.items() if parts is None]
+    units = sorted({parts[1] for parts in amounts.values() if parts})
+    if odd:
+        found = f"holds text such as {odd[0]!r}. Replace that text with a number or with NaN"
+    elif len(units) > 1:
+        found = f"mixes the units {some(units)}. Write all its cells in one unit"
+    else:
+        found = f"is stored as text, such as {distinct[0]!r}. Pass numbers=[{name!r}] to convert it"
+    raise InputError(
+        f"The column {name!r} looks like numbers, but {found}. If its values are only labels, pass "
+        f"categories=[{name!r}]. To leave it out, pass ignore=[{name!r}]."
+    )

@@ -1,66 +1,46 @@
-"""From a table of numbers, categories and gaps to the array that a model takes."""
+"""From a table of numbers, categories and missing values to the array that a model takes."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 MAX_CATEGORIES = 20
+MISSING, RARE = "(missing)", "(rare)"
 
 
 def preprocessing(numbers: Sequence[str], categories: Sequence[str]) -> ColumnTransformer:
-    """Numbers: a gap takes the median, then scale. Categories: a gap is one more, then one-hot."""
+    """Fill in the missing values. Then standardise the numbers, and one-hot encode the rest."""
     median = SimpleImputer(strategy="median", keep_empty_features=True)
-    gap = SimpleImputer(strategy="constant", fill_value="(gap)", keep_empty_features=True)
+    word = SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True)
     one_hot = OneHotEncoder(
-        max_categories=MAX_CATEGORIES, handle_unknown="infrequent_if_exist", sparse_output=False
+        max_categories=MAX_CATEGORIES,
+        handle_unknown="infrequent_if_exist",
+        sparse_output=False,
+        feature_name_combiner=one_hot_name,
     )
     return ColumnTransformer(
         [
             ("numbers", make_pipeline(median, StandardScaler()), list(numbers)),
-            ("categories", make_pipeline(gap, one_hot), list(categories)),
-        ]
+            ("categories", make_pipeline(word, one_hot), list(categories)),
+        ],
+        verbose_feature_names_out=False,
     )
 
 
-def _word(value: Any) -> str:
-    """One gap turns a column's 7 into 7.0, which must stay the same category."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def one_hot_name(column: str, category: str) -> str:
+    return f"{column} = {RARE if category == 'infrequent_sklearn' else category}"
 
 
-def as_words(column: pd.Series) -> pd.Series:
-    """Text, with NaN for every kind of gap, which is the only kind that the imputer knows."""
-    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-    words = [np.nan if gap else _word(value) for value, gap in cells]
-    return pd.Series(words, index=column.index, dtype=object, name=column.name)
-
-
-def with_gaps(column: pd.Series) -> pd.Series:
-    """Blank text is a gap, and a column of Python numbers is a column of numbers."""
-    if column.dtype.kind != "O":
-        return column
-    blank = [isinstance(value, str) and not value.strip() for value in column.tolist()]
-    return column.mask(np.array(blank, dtype=bool)).infer_objects()
-
-
-def features(
-    table: pd.DataFrame, numbers: Sequence[str], categories: Sequence[str]
-) -> pd.DataFrame:
-    """The columns that the models use, in the same form whichever table they come from."""
-    table = table.rename(columns=str)
-    if absent := [name for name in (*numbers, *categories) if name not in table]:
-        raise ValueError(f"The table lacks the columns {absent}, which the model needs.")
-    X = {name: as_words(with_gaps(table[name])) for name in categories}
-    for name in numbers:
-        try:
-            X[name] = pd.to_numeric(with_gaps(table[name]).astype(object)).astype(np.float64)
-        except (ValueError, TypeError) as error:
-            raise ValueError(f"The column {name!r} should hold numbers. {error}.") from None
-        if np.isinf(X[name]).any():
-            raise ValueError(f"The column {name!r} holds infinity. Make it a gap or a number.")
-    return pd.DataFrame({name: X[name] for name in table if name in X})
+def sources(encoder: ColumnTransformer) -> list[tuple[str, str | None]]:
+    """For each column that a fitted encoder makes: the table's column, and the category if any."""
+    (_, _, numbers), (_, steps, categories), *_ = encoder.transformers_
+    found: list[tuple[str, str | None]] = [(name, None) for name in numbers]
+    for k, name in enumerate(categories):
+        rare = steps[-1].infrequent_categories_[k]
+        shared = set() if rare is None else set(rare)
+        found += [(name, value) for value in steps[-1].categories_[k] if value not in shared]
+        found += [(name, RARE)] if shared else []
+    return found

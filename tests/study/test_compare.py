@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from mlbook import datasets
-from mlbook.study import compare, folds, line_up
+from mlbook.study import compare, contest, line_up
 from mlbook.svm import SVC
 
 BASELINE = "majority baseline"
@@ -49,6 +49,8 @@ def test_against_scikit_learn():
     table = datasets.penguins().iloc[::-1]
     result = compare(table, "island", models=["SVM"], progress=False, random_state=3)
 
+    by_value = [*table.columns.drop("island"), "island"]
+    table = table.sort_values(by_value, na_position="first")
     X, t = table.drop(columns="island"), table["island"]
     encoder = make_column_transformer(
         (
@@ -64,8 +66,8 @@ def test_against_scikit_learn():
 
     np.testing.assert_allclose(result.scores["SVM"], theirs["test_score"])
     assert result.settings["SVM"].tolist() == [m[-1].best_params_ for m in theirs["estimator"]]
-    assert result.predictions["SVM"].tolist() == predictions.tolist()
-    assert result.predictions.index.equals(table.index)
+    assert result.predictions["SVM"][table.index].tolist() == predictions.tolist()
+    assert result.predictions.index.equals(datasets.penguins().index[::-1])
     scores = theirs["test_score"]
     summary = [scores.mean(), scores.std(ddof=1), balanced_accuracy_score(t, predictions)]
     np.testing.assert_allclose(result.table().loc["SVM"], summary, atol=5e-4)
@@ -106,7 +108,7 @@ def test_a_class_too_rare_for_the_folds():
 def test_a_slow_model_is_skipped_unless_asked_for(monkeypatch):
     usual = line_up()
     short = {BASELINE: usual[BASELINE], "SVM": replace(usual["SVM"], max_rows=39)}
-    monkeypatch.setattr(folds, "line_up", lambda *size: short)
+    monkeypatch.setattr(contest, "line_up", lambda *size: short)
     result = compare(noise(40, 2), "t", progress=False)
     assert list(result.scores) == [BASELINE]
     assert result.notes[-1].startswith("Skipped SVM as too slow for 40 rows")
@@ -139,9 +141,14 @@ def test_the_progress_bar(capsys):
 
 def test_a_refitted_model_takes_a_raw_table(penguins):
     model = pickle.loads(pickle.dumps(penguins.refit("logistic regression")))
-    new = datasets.penguins().iloc[[0, 200, 300], ::-1].assign(sex=np.nan, species="?")
+    new = (
+        datasets.penguins()
+        .iloc[[0, 200, 300], ::-1]
+        .assign(sex=[np.nan, "male", None], species="?")
+    )
     new.loc[200, ["island", "year"]] = "Atlantis", np.nan
-    assert model.predict(new).tolist() == ["Adelie", "Gentoo", "Chinstrap"]
+    with pytest.warns(UserWarning, match=r"'Atlantis' \(1 row\)"):
+        assert model.predict(new).tolist() == ["Adelie", "Gentoo", "Chinstrap"]
     with pytest.raises(ValueError, match=r"lacks the columns \['year'\]"):
         model.predict(new.drop(columns="year"))
 

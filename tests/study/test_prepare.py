@@ -36,6 +36,12 @@ SHUFFLED = np.random.default_rng(1).permutation(N)
         ("n", SHUFFLED + 1000, "identifier"),
         ("PassengerId", SHUFFLED**2, "identifier"),
         ("学号", SHUFFLED**2, "identifier"),
+        *((name, SHUFFLED**2, "identifier") for name in ("用户ID", "工号", "手机号", "身份证号码")),
+        ("信号", SHUFFLED**2, "number"),
+        ("Unnamed: 0", np.arange(N) % 30, "identifier"),
+        ("hours", np.arange(N) * 3, "number"),
+        ("doors", ["2", "3", "4", "5more"] * 15, "category"),
+        ("ticket", [f"PC {i}" if i % 4 == 0 else f"{1000 + i}" for i in range(N)], "identifier"),
         ("name", [f"Bird {i}" for i in range(N)], "identifier"),
         ("paid", SHUFFLED**2, "number"),
         ("income", np.arange(N) ** 2 * 10, "number"),
@@ -58,6 +64,7 @@ def test_kinds(table, name, values, kind):
     assert data.kinds == {"x": "number", name: kind}
     assert (name in data.X) == (kind in ("number", "category"))
     assert any(repr(name) in note for note in data.notes)
+    assert prepare(table.assign(**{name: values}).iloc[SHUFFLED], "class").kinds == data.kinds
 
 
 def test_kinds_can_be_overruled(table):
@@ -92,12 +99,15 @@ def test_a_misspelt_target(table, typed):
         prepare(table, typed)
 
 
-def test_a_continuous_target(table):
-    with pytest.raises(ValueError, match="'x' looks continuous"):
-        prepare(table, "x")
-    with pytest.raises(ValueError, match="continuous: it has 28 different numbers, from 1 to 29"):
-        prepare(datasets.abalone(), "rings")
-    assert prepare(datasets.abalone(), "rings", categories=["rings"]).t.nunique() == 28
+def test_a_target_is_a_number_or_a_class(table):
+    snails = datasets.abalone()
+    assert prepare(table, "x").regression and prepare(snails, "rings").regression
+    classes = prepare(snails, "rings", categories=["rings"])
+    assert not classes.regression and classes.t.nunique() == 28
+    graded = table.assign(grade=[1, 2, 3] * 20)
+    assert not prepare(graded, "grade").regression
+    assert "pass numbers=['grade']" in str(prepare(graded, "grade"))
+    assert prepare(graded, "grade", numbers=["grade"]).regression
 
 
 @pytest.mark.parametrize("typed", ["Sea lion", "sea lion ", "sea  lion", "sealion", "sea lion."])
@@ -121,8 +131,8 @@ def test_suspicious_things_are_noted(table):
     table = table.assign(sound=["mew", "woof", "arf"] * 20, mass=table.x + [0, 10, 90] * 20)
     table["sex"] = ["f", "m", "M", "f"] * 15
     notes = "\n".join(prepare(pd.concat([table, table.head(2)]), "class").notes)
-    assert "Duplicates: 2 rows" in notes
-    assert "'m', 'M' look alike" in notes
+    assert "Copies: 2 rows" in notes
+    assert "'M', 'm' look alike" in notes
     assert [name for name in table if f"{name!r} alone gives" in notes] == ["sound", "mass"]
 
 
@@ -150,16 +160,30 @@ def test_a_short_run_of_whole_numbers_is_a_measurement():
     short = pd.DataFrame({"hours": range(1, 21), "t": [0, 1] * 10})
     assert prepare(short, "t").numbers == ["hours"]
     long = pd.DataFrame({"hours": range(60), "x": np.arange(60) / 7, "t": [0, 1] * 30})
-    assert "If 'hours' is no identifier" in str(prepare(long, "t"))
+    assert "If 'hours' is not an identifier" in str(prepare(long, "t"))
 
 
-def test_repeats_that_luck_or_an_identifier_explains_are_not_called_duplicates():
-    rng = np.random.default_rng(0)
-    words = pd.DataFrame(rng.choice(["p", "q", "r"], (90, 3)), columns=["a", "b", "t"])
-    assert "Duplicates" not in str(prepare(words, "t"))
-    twice = pd.concat([words.assign(x=rng.random(90))] * 2, ignore_index=True)
-    assert "Duplicates: 90 rows" in str(prepare(twice, "t"))
-    assert "Duplicates" not in str(prepare(twice.assign(id=range(180)), "t"))
+def test_a_row_number_is_found_when_some_rows_have_no_target(table):
+    table = table.assign(n=np.arange(N))
+    table.loc[::2, "class"] = None
+    assert prepare(table, "class").kinds["n"] == "identifier"
+
+
+@pytest.mark.parametrize("unit", ["岁", "g", " kg", ""])
+def test_the_advice_on_numbers_stored_as_text_works(table, unit):
+    table = table.assign(age=["?", *(f"{20 + i % 30}{unit}" for i in range(1, N))])
+    with pytest.raises(ValueError, match=r"Pass numbers=\['age'\]"):
+        prepare(table, "class")
+    ages = prepare(table, "class", numbers=["age"]).X["age"]
+    np.testing.assert_array_equal(ages[:3], [np.nan, 21, 22])
+
+
+@pytest.mark.parametrize("text", ["I am on my way, number {}", "这家店的服务很好，我去了{}次"])
+def test_a_table_of_free_text_is_sent_to_chapter_8(text):
+    table = pd.DataFrame({"text": [text.format(i) for i in range(N)], "t": ["a", "b"] * 30})
+    with pytest.raises(ValueError, match="Chapter 8") as caught:
+        prepare(table, "t")
+    assert "numbers=" not in str(caught.value) and "categories=" not in str(caught.value)
 
 
 def test_every_lookalike_label_is_mended_at_once():
