@@ -8,7 +8,7 @@ from sklearn import datasets
 from sklearn import ensemble as peer
 from sklearn.model_selection import train_test_split
 
-from benchmarks.timing import fit_and_predict, print_header
+from benchmarks.timing import Table
 from mlbook import ensemble
 
 FOREST, BOOSTED = "RandomForestClassifier", "GradientBoostingClassifier"
@@ -37,7 +37,7 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     yield "Forest, 500 × 2000, 100 trees", FOREST, {}, X, y
 
 
-def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
+def run(table: Table, case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
     X, X_new, y, y_new = train_test_split(X, y, test_size=0.5, random_state=0)
     ours, theirs = (
         getattr(module, name)(**parameters, random_state=0).fit(X, y) for module in (ensemble, peer)
@@ -45,10 +45,11 @@ def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> Non
     # The two draw different samples, so they can agree only as two seeds would.
     if abs(ours.score(X_new, y_new) - theirs.score(X_new, y_new)) > 0.025:
         raise SystemExit(f"{case}: the answers differ")
-    fit_and_predict(case, ours, theirs, X, y, X_new)
+    table.fit_and_predict(case, ours, theirs, X, y, X_new)
 
 
 if __name__ == "__main__":
-    print_header("scikit-learn")
+    table = Table("scikit-learn")
     for arguments in cases():
-        run(*arguments)
+        run(table, *arguments)
+    table.finish()

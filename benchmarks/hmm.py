@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from hmmlearn import hmm as peer
 
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import Table
 from mlbook import hmm
 
 ITERATIONS = {"n_iter": 10, "tol": -np.inf, "init_params": ""}
@@ -70,7 +70,9 @@ def wide_cases() -> Iterator[Case]:
     yield "3 full Gaussians, 20 columns", "GaussianHMM", {"covariance_type": "full"}, start
 
 
-def run(case: str, name: str, settings: dict[str, Any], start: dict[str, Any], N: int) -> None:
+def run(table: Table, arguments: Case, N: int) -> None:
+    case, name, settings, start = arguments
+
     def build(module: Any, **more: Any) -> Any:
         model = getattr(module, name)(len(start["startprob_"]), **settings, **ITERATIONS, **more)
         for parameter, value in start.items():
@@ -90,18 +92,20 @@ def run(case: str, name: str, settings: dict[str, Any], start: dict[str, Any], N
         and np.isclose(build(hmm).fit(X).score(X), build_peer().fit(X).score(X), rtol=rtol)
     ):
         raise SystemExit(f"{case}: the answers differ")
-    case = f"{case}, {N} steps"
-    compare(case, "fit", lambda: build(hmm).fit(X), lambda: build_peer().fit(X))
-    compare(case, "score", lambda: ours.score(X), lambda: theirs.score(X))
-    compare(case, "decode", lambda: ours.decode(X), lambda: theirs.decode(X))
+    table.compare(
+        f"{case}, {N} steps",
+        lambda: build(hmm).fit(X).predict(X),
+        lambda: build_peer().fit(X).predict(X),
+    )
 
 
 if __name__ == "__main__":
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    print_header("hmmlearn")
+    table = Table("hmmlearn")
     for steps in (300, 100_000):
         for arguments in cases():
-            run(*arguments, steps)
+            run(table, arguments, steps)
     for steps in (300, 5000):
         for arguments in wide_cases():
-            run(*arguments, steps)
+            run(table, arguments, steps)
+    table.finish()

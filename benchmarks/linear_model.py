@@ -16,11 +16,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
 
 from benchmarks.naive_bayes import documents
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import Table
 from mlbook.linear_model import LogisticRegression
 
 
-def table(n: int, d: int, classes: int = 2) -> tuple[Any, Any]:
+def problem(n: int, d: int, classes: int = 2) -> tuple[Any, Any]:
     return datasets.make_classification(
         n, d, n_informative=min(d // 2, 30), n_classes=classes, flip_y=0.05, random_state=1
     )
@@ -35,10 +35,10 @@ def cases() -> Iterator[tuple[str, dict[str, Any], str, Any, Any]]:
         (500, 5000, 2),
         (5000, 50, 30),
     ):
-        yield f"{n} × {d}, {k} classes", {}, "lbfgs", *table(n, d, k)
+        yield f"{n} × {d}, {k} classes", {}, "lbfgs", *problem(n, d, k)
     X, y = datasets.make_blobs(10_000, 120, centers=5, cluster_std=14, random_state=1)
     yield "10000 × 120, 5 classes far apart", {}, "lbfgs", scale(X), y
-    X, y = table(50_000, 20)
+    X, y = problem(50_000, 20)
     yield "50000 × 20, DataFrame", {}, "lbfgs", pd.DataFrame(X), y
     for case, load in (
         ("Iris", datasets.load_iris),
@@ -49,11 +49,16 @@ def cases() -> Iterator[tuple[str, dict[str, Any], str, Any, Any]]:
         yield case, {}, "lbfgs", X, y
     for n, d, k in ((10_000, 20_000, 2), (3000, 5000, 10)):
         yield f"Sparse {n} × {d}, {k} classes", {}, "lbfgs", *documents(n, d, k)
-    yield "L1, 300 × 20, saga", {"l1_ratio": 1}, "saga", *table(300, 20)
-    yield "Elastic net, 5000 × 50, 5 classes, saga", {"l1_ratio": 0.5}, "saga", *table(5000, 50, 5)
+    yield "L1, 300 × 20, saga", {"l1_ratio": 1}, "saga", *problem(300, 20)
+    yield (
+        "Elastic net, 5000 × 50, 5 classes, saga",
+        {"l1_ratio": 0.5},
+        "saga",
+        *problem(5000, 50, 5),
+    )
     lasso = {"l1_ratio": 1, "C": 0.1, "fit_intercept": False}  # liblinear penalises an intercept
-    yield "L1, 20000 × 50, liblinear", lasso, "liblinear", *table(20_000, 50)
-    yield "L1, 500 × 2000, liblinear", lasso, "liblinear", *table(500, 2000)
+    yield "L1, 20000 × 50, liblinear", lasso, "liblinear", *problem(20_000, 50)
+    yield "L1, 500 × 2000, liblinear", lasso, "liblinear", *problem(500, 2000)
     yield "L1, sparse 10000 × 20000, liblinear", lasso, "liblinear", *documents(10_000, 20_000, 2)
 
 
@@ -63,7 +68,7 @@ def objective(model: Any, X: Any, y: Any) -> float:
     return float(model.C * loss + ratio * np.abs(w).sum() + (1 - ratio) * (w**2).sum() / 2)
 
 
-def run(case: str, parameters: dict[str, Any], solver: str, X: Any, y: Any) -> None:
+def run(table: Table, case: str, parameters: dict[str, Any], solver: str, X: Any, y: Any) -> None:
     ours = LogisticRegression(**parameters).fit(X, y)
     theirs = peer.LogisticRegression(solver=solver, random_state=0, **parameters).fit(X, y)
     unfinished = theirs.n_iter_.max() >= theirs.max_iter
@@ -72,13 +77,12 @@ def run(case: str, parameters: dict[str, Any], solver: str, X: Any, y: Any) -> N
         raise SystemExit(f"{case}: the answers differ")
     if unfinished:
         case += " (scikit-learn does not converge)"
-    compare(case, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
-    if not parameters:
-        compare(case, "predict", lambda: ours.predict(X), lambda: theirs.predict(X))
+    table.fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
-    print_header("scikit-learn")
+    table = Table("scikit-learn")
     for arguments in cases():
-        run(*arguments)
+        run(table, *arguments)
+    table.finish()

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn import naive_bayes as peer
 
-from benchmarks.timing import fit_and_predict, print_header
+from benchmarks.timing import Table
 from mlbook import naive_bayes
 
 
@@ -29,6 +29,9 @@ def cases() -> Iterator[tuple[str, str, Any, Any]]:
         yield f"Gaussian, {n} × {d}, {k} classes", "GaussianNB", rng.normal(size=(n, d)), y
     X, y = rng.poisson(1, (50_000, 20)), rng.integers(3, size=50_000)
     yield "Gaussian, 50000 × 20, repeated values, DataFrame", "GaussianNB", pd.DataFrame(X), y
+    for n in (300, 50_000):
+        X, y = rng.integers(5, size=(n, 10)), rng.integers(3, size=n)
+        yield f"Categorical, {n} × 10, 3 classes", "CategoricalNB", X, y
     for name in ("Multinomial", "Bernoulli"):
         for n, d, k in ((300, 20, 2), (20_000, 200, 5)):
             X, y = rng.poisson(0.5, (n, d)), rng.integers(k, size=n)
@@ -39,14 +42,15 @@ def cases() -> Iterator[tuple[str, str, Any, Any]]:
             yield f"{name}, sparse {n} × {d}, {k} classes", f"{name}NB", *documents(n, d, k)
 
 
-def run(case: str, name: str, X: Any, y: Any) -> None:
+def run(table: Table, case: str, name: str, X: Any, y: Any) -> None:
     ours, theirs = (getattr(module, name)().fit(X, y) for module in (naive_bayes, peer))
     if not np.allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-6):
         raise SystemExit(f"{case}: the answers differ")
-    fit_and_predict(case, ours, theirs, X, y, X)
+    table.fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":
-    print_header("scikit-learn")
+    table = Table("scikit-learn")
     for arguments in cases():
-        run(*arguments)
+        run(table, *arguments)
+    table.finish()

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn import datasets
 from sklearn import neighbors as peer
 
-from benchmarks.timing import compare, print_header
+from benchmarks.timing import Table
 from mlbook import neighbors
 
 CLASSES, NUMBERS = "KNeighborsClassifier", "KNeighborsRegressor"
@@ -20,7 +20,7 @@ def cloud(n: int, d: int, queries: int, classes: int = 3) -> tuple[Any, Any, Any
     return rng.normal(size=(n, d)), rng.integers(classes, size=n), rng.normal(size=(queries, d))
 
 
-def fitted_cases() -> Iterator[Case]:
+def cases() -> Iterator[Case]:
     yield "300 × 4, 300 queries", CLASSES, {}, *cloud(300, 4, 300)
     yield "100000 × 3, 10000 queries", NUMBERS, {}, *cloud(100_000, 3, 10_000)
     yield "20000 × 10, 100 classes, 500 queries", CLASSES, {}, *cloud(20_000, 10, 500, 100)
@@ -30,9 +30,6 @@ def fitted_cases() -> Iterator[Case]:
     yield "20000 × 4, repeated values", CLASSES, {}, X.round(), y, queries.round()
     X, y, queries = cloud(20_000, 20, 1000)
     yield "20000 × 20, DataFrame", CLASSES, {}, pd.DataFrame(X), y, pd.DataFrame(queries)
-
-
-def query_cases() -> Iterator[Case]:
     X, y = datasets.make_moons(200, noise=0.3, random_state=0)
     grid = np.stack(np.meshgrid(*np.linspace(X.min(0), X.max(0), 400).T), axis=-1).reshape(-1, 2)
     for k in (1, 15, 100):
@@ -56,7 +53,7 @@ def query_cases() -> Iterator[Case]:
         yield title, NUMBERS, {"n_neighbors": k}, *cloud(20_000, d, 300)
 
 
-def run(case: Case, *, time_fit: bool) -> None:
+def run(table: Table, case: Case) -> None:
     title, name, parameters, X, y, queries = case
     ours, theirs = (getattr(module, name)(**parameters).fit(X, y) for module in (neighbors, peer))
     some = queries[:: 1 + len(queries) // 2000]
@@ -64,14 +61,11 @@ def run(case: Case, *, time_fit: bool) -> None:
     alike = "repeated" in title or np.allclose(ours.predict(some), theirs.predict(some))
     if not (alike and np.allclose(ours.kneighbors(some)[0], theirs.kneighbors(some)[0])):
         raise SystemExit(f"{title}: the answers differ")
-    if time_fit:
-        compare(title, "fit", lambda: ours.fit(X, y), lambda: theirs.fit(X, y))
-    compare(title, "predict", lambda: ours.predict(queries), lambda: theirs.predict(queries))
+    table.fit_and_predict(title, ours, theirs, X, y, queries)
 
 
 if __name__ == "__main__":
-    print_header("scikit-learn")
-    for case in fitted_cases():
-        run(case, time_fit=True)
-    for case in query_cases():
-        run(case, time_fit=False)
+    table = Table("scikit-learn")
+    for case in cases():
+        run(table, case)
+    table.finish()

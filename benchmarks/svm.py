@@ -9,7 +9,7 @@ from sklearn import datasets
 from sklearn import svm as peer
 from sklearn.preprocessing import scale
 
-from benchmarks.timing import fit_and_predict, print_header
+from benchmarks.timing import Table
 from mlbook import svm
 
 PAIRS = {"decision_function_shape": "ovo"}  # scores that a near-tie in a vote cannot upset
@@ -32,7 +32,7 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     X, y = datasets.make_classification(2000, 500, n_informative=30, random_state=1)
     yield "SVC, 2000 × 500", "SVC", {}, scale(X), y
     X, y = datasets.load_digits(return_X_y=True)
-    yield "SVC, digits, 10 classes", "SVC", {}, X, y
+    yield "SVC, digits, 10 classes", "SVC", PAIRS, X, y
     yield "SVC, digits, linear", "SVC", {"kernel": "linear", **PAIRS}, X, y
     X, y = datasets.load_iris(return_X_y=True)
     yield "SVC, iris, 3 classes", "SVC", PAIRS, X, y
@@ -56,17 +56,18 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     yield "SVC, 20000 × 20", "SVC", {}, scale(X), y
 
 
-def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
+def run(table: Table, case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
     ours, theirs = (getattr(module, name)(**parameters).fit(X, y) for module in (svm, peer))
     method = "decision_function" if name == "SVC" else "predict"
     # Both stop within tol = 0.001 of the optimum, at different places. Near-ties may flip a vote.
     close = np.abs(getattr(ours, method)(X) - getattr(theirs, method)(X)) < 0.05
     if close.mean() < 0.999:
         raise SystemExit(f"{case}: the answers differ")
-    fit_and_predict(case, ours, theirs, X, y, X)
+    table.fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":
-    print_header("scikit-learn")
+    table = Table("scikit-learn")
     for arguments in cases():
-        run(*arguments)
+        run(table, *arguments)
+    table.finish()

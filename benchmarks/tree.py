@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn import datasets
 from sklearn import tree as peer
 
-from benchmarks.timing import fit_and_predict, print_header
+from benchmarks.timing import Table
 from mlbook import tree
 
 CLASSES, NUMBERS = "DecisionTreeClassifier", "DecisionTreeRegressor"
@@ -35,16 +35,17 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     yield "Gini, 500 × 2000", CLASSES, {}, X, y
 
 
-def run(case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
+def run(table: Table, case: str, name: str, parameters: dict[str, Any], X: Any, y: Any) -> None:
     ours, theirs = (getattr(module, name)(**parameters).fit(X, y) for module in (tree, peer))
     # Small nodes tie, and the two break ties differently; so compare the fit and the tree's size.
     alike = np.isclose(ours.get_n_leaves(), theirs.get_n_leaves(), rtol=0.1)
     if not (alike and np.allclose(ours.predict(X), theirs.predict(X), atol=1e-3)):
         raise SystemExit(f"{case}: the answers differ")
-    fit_and_predict(case, ours, theirs, X, y, X)
+    table.fit_and_predict(case, ours, theirs, X, y, X)
 
 
 if __name__ == "__main__":
-    print_header("scikit-learn")
+    table = Table("scikit-learn")
     for arguments in cases():
-        run(*arguments)
+        run(table, *arguments)
+    table.finish()

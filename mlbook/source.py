@@ -11,8 +11,7 @@ from IPython.display import display
 
 def source_of(*functions: Callable[..., Any]) -> str:
     """A Markdown code block with each function as it stands in its file."""
-    # A compiled function keeps the one that it was made from as `py_func`.
-    sources = (inspect.getsource(getattr(function, "py_func", function)) for function in functions)
+    sources = map(inspect.getsource, functions)
     return "```python\n" + "\n\n".join(map(textwrap.dedent, sources)) + "```"
 
 

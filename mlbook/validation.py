@@ -1,26 +1,23 @@
-"""Checks on what users pass to an estimator.
-
-scikit-learn does the checking. Its checks take longer than a whole fit on 300 rows, so an array
-that is plainly in order goes past them.
-"""
+"""Checks on what users pass to an estimator. scikit-learn does most of the checking."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
+from sklearn.utils import check_array, check_random_state, column_or_1d
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from mlbook.arrays import Floats, Table
 
-PIECE = 2**18  # entries
+SEEDS = 2**31 - 1
 
 
 def check_number(
@@ -66,22 +63,19 @@ def unwrap(data: Any, name: str) -> Any:
     return array
 
 
-def is_plain(array: Any, ndim: int, kinds: str) -> bool:
-    """Whether this is a non-empty NumPy array of one of the dtype `kinds`, with no NaN or inf."""
-    return (
-        type(array) is np.ndarray
-        and array.ndim == ndim
-        and array.size > 0
-        and array.dtype.kind in kinds
-        and (array.dtype.kind != "f" or all_finite(array))
+def count_of(name: str, value: Any, total: int, least: int) -> float:
+    """A whole number is a count, and a decimal is a share of `total`."""
+    if isinstance(value, Integral) and int(value) >= least:
+        return int(value)
+    if isinstance(value, Real) and not isinstance(value, Integral) and 0 < float(value) <= 1:
+        return float(value) * total
+    raise ValueError(
+        f"{name} must be a whole number from {least}, or a share up to 1.0; got {value!r}."
     )
 
 
-def all_finite(array: Floats) -> bool:
-    # A sum is the quickest way to read a large array, though it can also overflow.
-    if array.size > 10_000 and math.isfinite(np.einsum("ij"[: array.ndim] + "->", array)):
-        return True
-    return bool(np.isfinite(array).all())
+def draw_seed(random_state: Any) -> int:
+    return int(check_random_state(random_state).randint(SEEDS))
 
 
 def refuse_dates(frame: Any) -> None:
@@ -91,69 +85,31 @@ def refuse_dates(frame: Any) -> None:
         raise ValueError(f"The columns {dates} hold dates or times. Convert them to days, say.")
 
 
-def _check_columns(estimator: BaseEstimator, X: Table, fitting: bool) -> None:
-    names = None
-    if hasattr(X, "columns"):  # only text counts as a name, and pandas' NA cannot be compared
-        names = [name for name in X.columns.tolist() if isinstance(name, str)]
-    known = list(estimator.feature_names_in_) if hasattr(estimator, "feature_names_in_") else None
-    if fitting and names is None and known is None:
-        estimator.n_features_in_ = X.shape[1]
-    elif fitting or names != known or X.shape[1] != estimator.n_features_in_:
-        validate_data(estimator, X, reset=fitting, skip_check_array=True)
-
-
 def check_features(
     estimator: BaseEstimator, X: Table, *, fitting: bool, sparse: bool, allow_nan: bool = False
 ) -> Table:
     """X as float64, with its columns noted when fitting and held against the note afterwards."""
-    values = X.to_numpy() if hasattr(X, "isna") and allow_nan else unwrap(X, "X")
-    plain_sparse = sparse and getattr(X, "format", None) == "csr" and issparse(X) and X.ndim == 2
-    plain_sparse = plain_sparse and is_plain(X.data, 1, "fiub")
-    if plain_sparse or is_plain(values, 2, "fiub"):
-        _check_columns(estimator, X, fitting)
-        if plain_sparse:
-            return X.astype(np.float64, copy=False)
-        return np.ascontiguousarray(values, dtype=np.float64)
-    if hasattr(X, "columns") and hasattr(X, "isna"):
+    if isinstance(X, pd.DataFrame) and any(dtype.kind in "OmM" for dtype in X.dtypes):
         refuse_dates(X)
-        words = [
-            name for name, column in X.items() if any(isinstance(v, str) for v in column.head(100))
-        ]
-        if words:
+        if words := [name for name, values in X.items() if str in map(type, values.head(100))]:
             raise ValueError(
                 f"The columns {words} hold strings. Code them, as with pd.get_dummies."
             )
-    forms = {
-        "accept_sparse": sparse and "csr",
-        "ensure_all_finite": "allow-nan" if allow_nan else True,
-    }
-    return validate_data(estimator, X, reset=fitting, dtype=np.float64, order="C", **forms)
+    return validate_data(
+        estimator,
+        X,
+        reset=fitting,
+        dtype=np.float64,
+        order="C",
+        accept_sparse="csr" if sparse else False,
+        ensure_all_finite="allow-nan" if allow_nan else True,
+    )
 
 
-def checked_pieces(
-    estimator: BaseEstimator, X: Table, *, sparse: bool, allow_nan: bool = False
-) -> Iterator[Table]:
-    """`check_features` for predicting, a few rows at a time if X is large.
-
-    Each piece is converted and checked while it is in the processor's cache, and must be used
-    before the next one overwrites it.
-    """
-    large = (type(X) is np.ndarray or hasattr(X, "iloc")) and X.ndim == 2 and X.size > PIECE
-    if not large or (values := np.asarray(X)).dtype.kind not in "fiub":
-        yield check_features(estimator, X, fitting=False, sparse=sparse, allow_nan=allow_nan)
-        return
-    _check_columns(estimator, X, fitting=False)
-    size = max(PIECE // X.shape[1], 64)
-    room = np.empty((size, X.shape[1]))
-    for start in range(0, len(X), size):
-        piece = values[start : start + size]
-        if piece.dtype != np.float64 or not piece.flags.c_contiguous:
-            room[: len(piece)] = piece
-            piece = room[: len(piece)]
-        if values.dtype.kind == "f" and not all_finite(piece):
-            name = type(estimator).__name__
-            assert_all_finite(piece, allow_nan=allow_nan, estimator_name=name, input_name="X")
-        yield piece
+def check_fitted_shape(estimator: BaseEstimator, name: str, shape: tuple[int, ...]) -> None:
+    """A learner may set a fitted attribute by hand, and NumPy would broadcast a wrong shape."""
+    if (found := np.shape(getattr(estimator, name))) != shape:
+        raise ValueError(f"{name} must have the shape {shape}, but has the shape {found}.")
 
 
 def check_outputs(y: Any) -> list[Any]:
@@ -170,8 +126,8 @@ def _check_column(name: str, values: Any, n_rows: int, dtype: type | None) -> ND
     if values is None:
         raise ValueError(f"fit requires {name} to be passed, but the target {name} is None.")
     values = unwrap(values, name)
-    if not is_plain(values, 1, "fiub" if dtype else "fiubU"):
-        values = check_array(values, ensure_2d=False, dtype=dtype, input_name=name)
+    values = check_array(values, ensure_2d=False, dtype=dtype, input_name=name)
+    if values.ndim != 1:
         values = column_or_1d(values, warn=True, input_name=name)
     if len(values) != n_rows:
         raise ValueError(f"X has {n_rows} rows, but {name} has {len(values)} values.")
@@ -183,9 +139,6 @@ def check_targets(y: Any, n_rows: int) -> Floats:
 
 
 def check_labels(y: Any, n_rows: int) -> NDArray[Any]:
-    y = unwrap(y, "y")
-    if is_plain(y, 1, "O") and len(y) == n_rows and set(map(type, y)) == {str}:
-        return y
     labels = _check_column("y", y, n_rows, None)
     if labels.dtype.kind == "O" and any(label is None for label in labels):
         raise ValueError("y contains None: every row needs a class.")

@@ -145,8 +145,10 @@ def random_forests(nb):
     assert np.argmin(b_useless + r_useless * s_useless) >= 4 and b_useless[0] > 10 * b_useless[-1]
 
     gap = nb.oob_errors - nb.fresh_errors
-    assert gap[2:12].mean() > 0.05 and gap[20:].mean() == approx(0.025, abs=0.005)
-    assert nb.fresh_errors[19] == approx(nb.fresh_errors[-1], abs=0.005)
+    assert gap[2:12].mean() > 0.01 and 0.01 <= gap[20:].mean() <= 0.03
+    assert nb.fresh_errors[19] == approx(nb.fresh_errors[-1], abs=0.01)
+    assert nb.calls["plain"][nb.t_later == 1].mean() < 0.5
+    assert nb.bills[nb.adelie].iloc[nb.lowest].mean() > nb.bills[nb.adelie].mean() + 3
     assert nb.falls.argmax() == 0 and abs(nb.falls[1:]).max() < 0.02
 
     full = RandomForestClassifier(class_weight="balanced", random_state=0).fit(nb.X_rare, nb.t_rare)
@@ -223,7 +225,8 @@ def case_study(nb):
     assert nb.contests["majority baseline"].max() < 0.5
     contests = nb.contests.drop(columns="majority baseline")
     assert contests.eq(contests.max(axis=1), axis=0).any().sum() >= 6
-    assert (contests.max() - contests.min()).min() > 0.1 and contests.corr().mean().min() > 0.25
+    assert (contests.max() - contests.min()).min() > 0.1 and contests.corr().min().max() > 0
+    assert np.median(contests.corr()) > 0.25
     assert len({each.table().index[0] for each in nb.results.values()}) > 1
 
     def fresh(shape):

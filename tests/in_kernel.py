@@ -2,6 +2,7 @@
 
 import io
 import sys
+from inspect import isfunction
 from itertools import product
 from types import SimpleNamespace
 
@@ -47,6 +48,7 @@ def compiled():
     """The compiled functions in use so far, whether they were compiled or came from the cache."""
     modules = [module for name, module in sys.modules.items() if name.startswith("mlbook.")]
     values = [value for module in modules for value in vars(module).values()]
+    values += [getattr(f, "__wrapped__", None) for f in values if isfunction(f)]
     return {(f.__name__, kinds) for f in values if is_jitted(f) for kinds in f.signatures}
 
 

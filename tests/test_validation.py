@@ -7,10 +7,9 @@ from numpy.testing import assert_array_equal
 
 from mlbook.naive_bayes import GaussianNB, MultinomialNB
 from mlbook.tree import DecisionTreeClassifier
-from mlbook.validation import PIECE, all_finite
 
 RNG = np.random.default_rng(0)
-X = RNG.poisson(3, (PIECE // 2 + 17, 5))
+X = RNG.poisson(3, (20_000, 5))
 Y = (X[:, 0] + RNG.poisson(1, len(X)) > X[:, 1]).astype(int)
 MODELS = pytest.mark.parametrize("kind", [DecisionTreeClassifier, GaussianNB, MultinomialNB])
 
@@ -43,15 +42,6 @@ def test_only_a_tree_takes_a_missing_value_late_in_a_large_table():
     assert model.apply(gappy)[-1] == model.apply(gappy[-1:])
     with pytest.raises(ValueError, match="GaussianNB does not accept missing"):
         GaussianNB().fit(X[:500], Y[:500]).predict(gappy)
-
-
-@pytest.mark.parametrize("dtype", [np.float16, np.float64])
-@pytest.mark.parametrize("fault", [np.nan, np.inf, -np.inf])
-def test_a_sum_that_overflows_is_not_taken_for_infinity(dtype, fault):
-    huge = np.full((200, 100), np.finfo(dtype).max)
-    assert all_finite(huge)
-    huge[-1, -1] = fault
-    assert not all_finite(huge)
 
 
 @MODELS

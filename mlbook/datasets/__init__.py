@@ -19,7 +19,7 @@ def path(name: str) -> Path:
 
 
 def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(path(name))
+    return pd.read_csv(path(name), keep_default_na=False, na_values="")  # "None" can be a word
 
 
 def penguins() -> pd.DataFrame:
@@ -55,3 +55,14 @@ def addresses() -> pd.DataFrame:
 def weather() -> pd.DataFrame:
     """Quinlan's 14 Saturday mornings: four words about the weather, and whether to play."""
     return _read("weather")
+
+
+def tagged_english() -> pd.DataFrame:
+    """1,000 English sentences, with a row for each word: its sentence, the word, and its tag."""
+    return _read("tagged_english")
+
+
+def segmented_chinese() -> list[list[str]]:
+    """1,000 Chinese sentences, each as a list of its words."""
+    text = (Path(__file__).with_name("files") / "segmented_chinese.txt").read_text("utf-8")
+    return [line.split() for line in text.splitlines()]

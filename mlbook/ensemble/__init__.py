@@ -1,14 +1,19 @@
 """Many models made into one (chapters 4 and 5).
 
-`bagging` averages models fitted to random samples, and `forest` does so with trees that draw their
-features. `adaboost` and `gradient` add models one by one; `losses` has what `gradient` descends.
-`stacking` learns how to combine models. `members` fits the copies that an ensemble is made of.
+The algorithms are in `bagging`, `forest`, `adaboost`, `gradient_boosting` and `stacking`. The other
+files give them scikit-learn's parameters and methods.
 """
 
-from mlbook.ensemble.adaboost import AdaBoostClassifier
-from mlbook.ensemble.bagging import BaggingClassifier
-from mlbook.ensemble.forest import RandomForestClassifier, RandomForestRegressor
-from mlbook.ensemble.gradient import GradientBoostingClassifier, GradientBoostingRegressor
+from mlbook.ensemble.bagging_estimators import (
+    BaggingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from mlbook.ensemble.boosting_estimators import (
+    AdaBoostClassifier,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+)
 from mlbook.ensemble.stacking import StackingClassifier, StackingRegressor
 
 __all__ = [

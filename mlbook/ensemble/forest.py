@@ -1,199 +1,85 @@
-"""Random forests: bagged trees, each of whose nodes sees a random few of the features."""
+"""A random forest: bagged CART trees, in which each node tries only a few of the features.
 
-import copy
-from collections.abc import Callable
-from typing import Any, ClassVar, Self
+This follows chapter 4. `bagging.py` draws the samples and averages, and `tree/cart.py` grows the
+trees. As there, T has a column for each class, or one column of numbers, and w holds the weights.
 
-import joblib
+    >>> X, T = [[1, 5], [2, 6], [3, 1], [4, 2]], [[1, 0], [1, 0], [0, 1], [0, 1]]
+    >>> rules = cart.Rules(max_features=1)
+    >>> members = grow_forest(cart.sort_rows(X, T), [1, 1, 1, 1], rules, 4, range(100), seed=0)
+    >>> trees = [tree for tree, counts in members]
+    >>> predict(trees, [[1, 6], [4, 1]]).argmax(axis=1).tolist()
+    [0, 1]
+"""
+
+from collections.abc import Iterator, Sequence
+
 import numpy as np
-from numpy.typing import NDArray
+from joblib import Parallel, delayed
 from scipy.sparse import csr_array
-from sklearn.base import RegressorMixin
 
-from mlbook.arrays import Floats, Indices, Table
-from mlbook.ensemble.bagging import Bagged, BaggedClasses
-from mlbook.ensemble.members import Copies, draw_seed, mean_importances
-from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from mlbook.validation import (
-    check_choice,
-    check_flag,
-    check_labels,
-    check_targets,
-    check_weights,
-    with_class_weight,
-)
-
-MOST_PAIRS = 100_000_000
-TREE_PARAMETERS = (
-    "criterion",
-    "max_depth",
-    "min_samples_split",
-    "min_samples_leaf",
-    "max_features",
-    "max_leaf_nodes",
-    "ccp_alpha",
-)
+from mlbook.arrays import Floats, Indices, Weights
+from mlbook.ensemble import bagging
+from mlbook.shapes import check_shapes
+from mlbook.tree import cart
+from mlbook.tree.structure import Tree
 
 
-class Forest(Bagged):
-    TREE: ClassVar[type]
+@check_shapes(w="N")
+def grow_forest(
+    data: cart.Data,
+    w: Weights,
+    rules: cart.Rules,
+    size: int | None,
+    numbers: range,
+    seed: int,
+    n_jobs: int | None = None,
+) -> Iterator[tuple[Tree, Indices]]:
+    """The tree with each of these numbers, and how many times its sample holds each row.
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        max_features: float | str | None = 1.0,
-        max_leaf_nodes: int | None = None,
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-        warm_start: bool = False,
-        ccp_alpha: float = 0.0,
-        max_samples: float | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_features = max_features
-        self.max_leaf_nodes = max_leaf_nodes
-        self.bootstrap = bootstrap
-        self.oob_score = oob_score
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
-        self.warm_start = warm_start
-        self.ccp_alpha = ccp_alpha
-        self.max_samples = max_samples
+    Each sample has `size` rows. With size=None there is no bootstrap: each tree gets all the rows.
+    All the trees share `data`, so the rows are sorted only once.
+    """
 
-    def _template(self) -> Any:
-        return self.TREE(**{name: getattr(self, name) for name in TREE_PARAMETERS})
+    def fit(counts: Indices, rng: np.random.Generator) -> Tree:
+        # A row that was drawn 3 times gets the weight 3. `rng` shuffles the features at each
+        # node, and the node tries the first `rules.max_features` of them.
+        return cart.grow(data, counts.astype(float), rules, rng)
 
-    def _read_targets(self, y: Any, weight: Floats) -> tuple[NDArray[Any], Floats]:
-        return check_targets(y, len(weight)), weight
+    def grow_tree(m: int) -> tuple[Tree, Indices]:
+        if size is None:
+            rng = np.random.default_rng([seed, m])
+            return cart.grow(data, w, rules, rng), np.ones(len(w), int)
+        return bagging.fit_member(fit, w, size, seed, m)
 
-    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
-        check_flag("warm_start", self.warm_start)
-        if not (self.warm_start and hasattr(self, "estimators_")):
-            return self._fit(X, y, sample_weight, earlier=None)
-        # On a copy, so that an error or an interrupt leaves the trees that were there.
-        self.__dict__ = copy.copy(self)._fit(X, y, sample_weight, earlier=self).__dict__
-        return self
-
-    def _fit(self, X: Table, y: Any, sample_weight: Any, earlier: "Forest | None") -> Self:
-        X = self._start_fit(X)
-        t, weight = self._read_targets(y, check_weights(sample_weight, len(X)))
-        self._fingerprint: Any = joblib.hash((X, t.astype(str) if t.dtype == object else t))
-        copies, draw = self._copies(X, t, weight)
-        if earlier is None:
-            self._seed = draw_seed(self.random_state)
-            return self._finish(*self._fit_members(copies, draw, range(self.n_estimators)), X, t)
-        if self._fingerprint != earlier._fingerprint:
-            raise ValueError("warm_start needs the X and y of the last fit. Turn it off to refit.")
-        kept = earlier.estimators_[: self.n_estimators]
-        added, in_bag = self._fit_members(copies, draw, range(len(kept), self.n_estimators))
-        return self._finish(kept + added, np.array([*earlier.in_bag_[: len(kept)], *in_bag]), X, t)
-
-    def _copies(
-        self, X: Floats, t: NDArray[Any], weight: Floats
-    ) -> tuple[Copies, Callable[..., Indices]]:
-        """With the bootstrap, a row's weight is its chance of being drawn."""
-        check_flag("bootstrap", self.bootstrap)
-        if self.bootstrap:
-            return Copies(self, X, t), self._sampler(weight)
-        if self.oob_score or self.max_samples is not None:
-            raise ValueError("oob_score and max_samples need bootstrap=True.")
-        return Copies(self, X, t, weight), lambda _: np.ones(len(t), np.intp)
-
-    def apply(self, X: Table) -> Indices:
-        """The leaf that each row reaches in each tree."""
-        X = self._check_X(X)
-        return np.column_stack([member.tree_.apply(X) for member in self.estimators_])
-
-    def proximity(self, X: Table) -> Floats:
-        """For each pair of rows, the share of the trees in which they reach the same leaf."""
-        if len(X) ** 2 > MOST_PAIRS:
-            raise ValueError(f"proximity takes at most 10,000 rows; got {len(X):,}. Pass a sample.")
-        leaves = self.apply(X)
-        (N, M), width = leaves.shape, leaves.max() + 1
-        columns = (leaves + width * np.arange(M)).ravel()  # one for each leaf of each tree
-        reaches = csr_array((np.ones(N * M), columns, np.arange(N + 1) * M))
-        return (reaches @ reaches.T).toarray() / M
-
-    @property
-    def feature_importances_(self) -> Floats:
-        return mean_importances(self._members())
+    # No tree depends on another, so n_jobs of them can grow at the same time.
+    in_parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
+    return in_parallel(delayed(grow_tree)(m) for m in numbers)
 
 
-class RandomForestRegressor(RegressorMixin, Forest):
-    """Predicts the mean of its trees' predictions."""
-
-    TREE: ClassVar = DecisionTreeRegressor
-
-    def predict(self, X: Table) -> Floats:
-        return self._average(X)[:, 0]
+@check_shapes(X="N, D")
+def predict(trees: Sequence[Tree], X: Floats) -> Floats:
+    """The mean of the trees' class shares, or of their numbers."""
+    return bagging.average(tree.predict(X) for tree in trees)
 
 
-class RandomForestClassifier(BaggedClasses, Forest):
-    """Predicts the class whose mean probability over the trees is highest."""
+def importances(trees: Sequence[Tree], D: int) -> Floats:
+    """Each of the D features' share of a tree's fall in impurity, averaged over the trees."""
+    total = np.zeros(D)
+    for tree in trees:
+        gains = tree.gain_by_feature(D)
+        if gains.any():  # a tree that is only a leaf has nothing to share out
+            total += gains / gains.sum()
+    return total / total.sum() if total.any() else total
 
-    TREE: ClassVar = DecisionTreeClassifier
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        max_features: float | str | None = "sqrt",
-        max_leaf_nodes: int | None = None,
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-        warm_start: bool = False,
-        class_weight: Any = None,
-        ccp_alpha: float = 0.0,
-        max_samples: float | None = None,
-    ) -> None:
-        super().__init__(
-            n_estimators,
-            criterion=criterion,
-            max_depth=max_depth,
-            min_samples_split=min_samples_split,
-            min_samples_leaf=min_samples_leaf,
-            max_features=max_features,
-            max_leaf_nodes=max_leaf_nodes,
-            bootstrap=bootstrap,
-            oob_score=oob_score,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-            warm_start=warm_start,
-            ccp_alpha=ccp_alpha,
-            max_samples=max_samples,
-        )
-        self.class_weight = class_weight
-
-    def _read_targets(self, y: Any, weight: Floats) -> tuple[NDArray[Any], Floats]:
-        t = check_labels(y, len(weight))
-        self.classes_, k = np.unique(t, return_inverse=True)
-        self.n_classes_ = len(self.classes_)
-        if isinstance(self.class_weight, str):
-            check_choice("class_weight", self.class_weight, ["balanced"])
-        if self.class_weight == "balanced":  # in weight, as in scikit-learn's forests
-            totals = np.bincount(k, weight)
-            weight = weight / np.where(totals > 0, totals, 1)[k] * weight.sum() / len(totals)
-        elif self.class_weight is not None:
-            weight = with_class_weight(weight, self.class_weight, t)
-        return t, weight
+@check_shapes(X="N, D")
+def proximity(trees: Sequence[Tree], X: Floats) -> Floats:
+    """For each pair of rows, the share of the trees in which they reach the same leaf."""
+    N, rows = len(X), np.arange(len(X))
+    together = np.zeros((N, N))
+    for tree in trees:
+        # reaches[n, leaf] is 1 if row n reaches that leaf. It is sparse: only the ones are stored.
+        reaches = csr_array((np.ones(N), (rows, tree.apply(X))))
+        first, second = (reaches @ reaches.T).nonzero()  # every pair of rows that share a leaf
+        together[first, second] += 1
+    return together / len(trees)

@@ -1,6 +1,5 @@
-"""Fit many copies of one model to the same rows, and read what each copy predicts."""
+"""What all ensembles share: checks, and fitting copies of one model to the same rows."""
 
-import copy
 import sys
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -9,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
+from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
 from sklearn.utils.validation import validate_data
 from tqdm import tqdm
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from mlbook.validation import check_features, check_integer, forget_fit
+from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor, cart
+from mlbook.tree.structure import Tree
+from mlbook.validation import SEEDS, check_features, check_integer, forget_fit
 
 Item = TypeVar("Item")
-SEEDS = 2**31 - 1
 
 
 def rows_of(X: Table, rows: Indices) -> Table:
@@ -27,10 +26,6 @@ def rows_of(X: Table, rows: Indices) -> Table:
 
 def is_our_tree(model: Any) -> bool:
     return type(model) in (DecisionTreeClassifier, DecisionTreeRegressor)
-
-
-def draw_seed(random_state: Any) -> int:
-    return int(check_random_state(random_state).randint(SEEDS))
 
 
 def with_progress(items: Iterable[Item], total: int, verbose: object) -> Iterable[Item]:
@@ -87,40 +82,43 @@ def as_given(estimator: BaseEstimator, X: Table, *, fitting: bool) -> Table:
 class Copies:
     """Fits copies of an ensemble's template. For our trees, the rows are sorted only once."""
 
-    def __init__(self, ensemble: Ensemble, X: Table, t: NDArray[Any], weight: Any = None) -> None:
-        self.template = clone(ensemble._template())
+    def __init__(self, ensemble: Ensemble, X: Table, t: NDArray[Any]) -> None:
+        self.template, self.X, self.t = clone(ensemble._template()), X, t
         if is_our_tree(self.template):
-            self.examples = self.template._prepare(X, t, weight)
+            self.data, self.class_weights = self.template._prepare(X, t, None)
             if hasattr(ensemble, "feature_names_in_"):
                 self.template.feature_names_in_ = ensemble.feature_names_in_
-        else:
-            self.X, self.t = X, t
 
-    def weighted(self, weight: Floats, seed: int, shuffle: bool = False) -> Any:
+    def weighted(self, w: Floats, rng: np.random.Generator) -> Any:
         if not is_our_tree(self.template):
-            return self._seeded(seed).fit(self.X, self.t, sample_weight=weight)
-        examples = self.examples._replace(weight=weight * self.examples.weight)
-        return copy.copy(self.template)._grow(examples, seed, shuffle)
+            return self._seeded(rng).fit(self.X, self.t, sample_weight=w)
+        return self._tree(w, rng if self.template.max_features_ < self.X.shape[1] else None)
 
-    def resampled(self, counts: Indices, seed: int) -> Any:
+    def resampled(self, counts: Indices, rng: np.random.Generator) -> Any:
         """A copy fitted to `counts[n]` repeats of row n. To a tree, a repeat is just a weight."""
         if is_our_tree(self.template):
-            # Small nodes often tie, and the first feature must not get the credit for them all.
-            return self.weighted(counts.astype(float), seed, shuffle=True)
+            # Small nodes often tie, so the features are shuffled even if all of them are tried.
+            return self._tree(counts, rng)
         rows = np.repeat(np.arange(len(counts)), counts)
-        return self._seeded(seed).fit(rows_of(self.X, rows), self.t[rows])
+        return self._seeded(rng).fit(rows_of(self.X, rows), self.t[rows])
 
-    def _seeded(self, seed: int) -> Any:
+    def member(self, tree: Tree) -> Any:
+        return self.template._holding(self.template._finished(tree))
+
+    def _tree(self, w: Any, rng: np.random.Generator | None) -> Any:
+        w = w * self.class_weights
+        return self.member(cart.grow(self.data, w, self.template._rules(w.sum()), rng))
+
+    def _seeded(self, rng: np.random.Generator) -> Any:
         model = clone(self.template)
         names = [name for name in model.get_params() if name.endswith("random_state")]
-        return model.set_params(**dict.fromkeys(names, seed))
+        return model.set_params(**dict.fromkeys(names, int(rng.integers(SEEDS))))
 
 
-def output_of(member: Any, X: Table, classes: NDArray[Any] | None) -> Floats:
-    """A member's probability for each of `classes`; or, for regression, its one column."""
+def shares_of(member: Any, X: Table, classes: NDArray[Any]) -> Floats:
+    """A member's probability for each of `classes`."""
     if is_our_tree(member):
-        return member.tree_.value[:, 0].take(member.tree_.apply(X), axis=0)
-    assert classes is not None
+        return member.tree_.predict(X)
     if not hasattr(member, "predict_proba"):
         return np.eye(len(classes))[vote_of(member, X, classes)]
     known = member.predict_proba(X)
@@ -134,11 +132,6 @@ def vote_of(member: Any, X: Table, classes: NDArray[Any]) -> Indices:
     if is_our_tree(member):
         return member.tree_.value[:, 0].argmax(axis=1).take(member.tree_.apply(X))
     return classes.searchsorted(member.predict(X))
-
-
-def mean_importances(members: Any, weights: Floats | None = None) -> Floats:
-    mean = np.average([member.feature_importances_ for member in members], axis=0, weights=weights)
-    return mean / (mean.sum() or 1)  # a tree that is only a leaf has no importances to give
 
 
 def check_classifier(estimator: Any) -> Any:

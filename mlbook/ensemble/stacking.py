@@ -1,6 +1,7 @@
 """Stacking: a final model learns how to combine the predictions of several others."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -36,27 +37,22 @@ def opinion(model: Any, X: Table) -> Floats:
 
 def out_of_fold(model: Any, X: Table, t: NDArray[Any], folds: Sequence[Any]) -> Floats:
     """For each row, the opinion of a copy of `model` that was fitted without it."""
+    folds = list(folds)
     opinions = [
-        opinion(clone(model).fit(rows_of(X, fitted), t[fitted]), rows_of(X, held_out))
+        opinion(clone(model).fit(rows_of(X, fitted), rows_of(t, fitted)), rows_of(X, held_out))
         for fitted, held_out in folds
     ]
     rows = np.concatenate([held_out for _, held_out in folds])
     return np.vstack(opinions)[np.argsort(rows)]
 
 
+@dataclass(eq=False, repr=False)
 class Stack(TransformerMixin, BaseEstimator):
-    def __init__(
-        self,
-        estimators: Sequence[tuple[str, Any]],
-        final_estimator: Any = None,
-        *,
-        cv: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimators = estimators
-        self.final_estimator = final_estimator
-        self.cv = cv
-        self.n_jobs = n_jobs
+    estimators: Sequence[tuple[str, Any]]
+    final_estimator: Any = None
+    _: KW_ONLY
+    cv: Any = None
+    n_jobs: int | None = None
 
     def _named(self) -> dict[str, Any]:
         """The models by name; none, if `estimators` is not a list of pairs."""

@@ -1,15 +1,14 @@
 """Markov chains and hidden Markov models (chapter 2).
 
-Read `scaled` first: it is forward-backward. `logspace` has Viterbi, and takes over where scaling
-would lose a state; `underflow` tells when, and `inference` chooses between the two. `em` is
-Baum-Welch. `model` and `learner` are the estimator, to which `discrete` and `continuous` add the
-emissions.
+Read `forward_backward`, `viterbi` and `baum_welch`, in that order: they are the algorithms.
+`discrete` and `gaussian` hold the emissions, and `counting` learns from labelled sequences.
 """
 
-from mlbook.hmm.chain import MarkovChain
-from mlbook.hmm.continuous import GMMHMM, GaussianHMM
-from mlbook.hmm.discrete import CategoricalHMM, PoissonHMM
-from mlbook.hmm.inference import backward, forward, viterbi
+from mlbook.hmm.categorical import CategoricalHMM
+from mlbook.hmm.estimators import GMMHMM, GaussianHMM, PoissonHMM
+from mlbook.hmm.inference import backward, forward
+from mlbook.hmm.markov_chain import MarkovChain
+from mlbook.hmm.viterbi import viterbi
 
 __all__ = [
     "GMMHMM",

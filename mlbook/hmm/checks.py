@@ -1,15 +1,58 @@
 """Checks on sequences, and on parameters that were set by hand."""
 
 import math
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import ANY_ORDER, njit
-from mlbook.validation import is_plain, unwrap
+from mlbook.arrays import Floats
+from mlbook.shapes import as_probabilities
+from mlbook.validation import unwrap
+
+Result = TypeVar("Result")
+
+
+class ImpossibleSequenceError(ValueError):
+    def __init__(self, row: Any) -> None:
+        super().__init__(row)
+        self.row = row
+
+    def __str__(self) -> str:
+        return (
+            "The sequence is impossible under this model: no state that can be reached at "
+            f"row {self.row} can emit what is there."
+        )
+
+
+def sequence_bounds(lengths: Any, n_steps: int) -> list[int]:
+    """The row at which each sequence starts, and then the number of rows."""
+    if lengths is None:
+        return [0, n_steps]
+    sizes = np.asarray(lengths)
+    if sizes.ndim != 1 or sizes.dtype.kind not in "iu" or (sizes < 1).any():
+        raise ValueError(f"lengths must be a list of whole numbers, each at least 1; got {sizes}.")
+    if sizes.sum() != n_steps:
+        raise ValueError(f"lengths add up to {sizes.sum()}, but X has {n_steps} rows.")
+    return [0, *sizes.cumsum().tolist()]
+
+
+def each_sequence(
+    function: Callable[[Floats, Floats, Floats], Result],
+    pi: Floats,
+    A: Floats,
+    log_e: Floats,
+    lengths: Any,
+) -> Iterator[Result]:
+    """function(pi, A, log_e), for the rows of each sequence in turn."""
+    for start, stop in pairwise(sequence_bounds(lengths, len(log_e))):
+        try:
+            yield function(pi, A, log_e[start:stop])
+        except ImpossibleSequenceError as error:
+            raise ImpossibleSequenceError(row=start + error.row) from None
 
 
 def _as_table(X: Any) -> NDArray[Any]:
@@ -18,45 +61,39 @@ def _as_table(X: Any) -> NDArray[Any]:
         shapes = {np.shape(row) for row in X}
         if len(shapes) > 1 or len(shapes.pop()) > 1:
             raise ValueError("X looks like several sequences: concatenate them, and pass lengths.")
-    X = unwrap(X, "X")
-    if not (is_plain(X, 2, "fiub") or is_plain(X, 1, "fiub")):
-        X = check_array(X, ensure_2d=False, dtype=np.float64, input_name="X")
+    X = check_array(unwrap(X, "X"), ensure_2d=False, dtype=np.float64, input_name="X")
     return X.reshape(len(X), -1)
 
 
 def check_reals(X: Any) -> Floats:
-    X = np.ascontiguousarray(_as_table(X), dtype=np.float64)
+    X = np.require(_as_table(X), requirements=["C", "W"])
     if max(X.max(), -X.min()) > 1e140:
         raise ValueError("X holds numbers too large to square. Scale it.")
     return X
 
 
-def check_whole(X: Any, what: str) -> Indices:
+def check_whole(X: Any, what: str) -> Floats:
     X = _as_table(X)
-    if X.dtype.kind != "i" or X.min() < 0:
-        bad = (X < 0) | (X > 2**53) | (np.floor(X) != X)
-        if bad.any():
-            row, column = np.argwhere(bad)[0]
-            raise ValueError(
-                f"X holds {X[row, column]:g} in row {row}, but {what} are 0, 1, 2 and so on."
-            )
-    return np.ascontiguousarray(X, dtype=np.intp)
+    bad = (X < 0) | (X > 2**53) | (np.floor(X) != X)
+    if bad.any():
+        row, column = np.argwhere(bad)[0]
+        raise ValueError(
+            f"X holds {X[row, column]:g} in row {row}, but {what} are 0, 1, 2 and so on."
+        )
+    return X
 
 
-def check_lengths(lengths: Any, n_steps: int) -> Flags:
-    """For each step, whether it is the first of its sequence."""
-    first = np.zeros(n_steps, dtype=bool)
-    first[0] = True
-    if lengths is not None:
-        sizes = np.asarray(lengths)
-        if sizes.ndim != 1 or sizes.dtype.kind not in "iu" or (sizes < 1).any():
-            raise ValueError(
-                f"lengths must be a list of whole numbers, each at least 1; got {sizes}."
-            )
-        if sizes.sum() != n_steps:
-            raise ValueError(f"lengths add up to {sizes.sum()}, but X has {n_steps} rows.")
-        first[sizes[:-1].cumsum()] = True
-    return first
+def as_symbols(X: Any, name: str = "X") -> list[Any]:
+    """One sequence of any symbols: a string, a list, or one column of a table."""
+    array = np.array(list(X) if isinstance(X, str) else unwrap(X, name), dtype=object)
+    if array.size == 0 or array.shape[1:] not in ((), (1,)) or np.ndim(array.flat[0]) > 0:
+        raise ValueError(
+            f"{name} must be one sequence of symbols. For several, join them and pass lengths."
+        )
+    symbols = array.ravel().tolist()
+    if any(symbol is None or symbol != symbol for symbol in symbols):
+        raise ValueError(f"{name} contains NaN or None.")
+    return symbols
 
 
 def _shaped(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
@@ -79,36 +116,13 @@ def check_numbers(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def check_probabilities(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
-    array = _shaped(name, value, shape)
-    n_bad, row, total = _worst_of(array.reshape(-1, shape[-1]))
-    if n_bad or total == np.inf:
-        check_numbers(name, array, shape)
-    if n_bad:
-        raise ValueError(f"{name} holds {array.min():g}, but a probability cannot be negative.")
-    if abs(total - 1) > 1e-5:
-        where = f"Row {row} of {name}" if array.ndim == 2 else name
-        raise ValueError(f"{where} must add up to 1, but adds up to {total:g}.")
-    return array
+    return as_probabilities(_shaped(name, value, shape), name)
 
 
-@njit(cache=True, fastmath=ANY_ORDER)
-def _worst_of(table: Floats) -> tuple[int, int, float]:
-    """How many entries are negative or NaN; the row whose total is farthest from 1; that total."""
-    n_bad, worst, worst_total = 0, 0, 1.0
-    for j in range(len(table)):
-        total = 0.0
-        for k in range(table.shape[1]):
-            total += table[j, k]
-            n_bad += not table[j, k] >= 0
-        if abs(total - 1) > abs(worst_total - 1):
-            worst, worst_total = j, total
-    return n_bad, worst, worst_total
-
-
-def check_rows(name: str, given: dict[str, Any], leading: tuple[int, ...], X: Any) -> Floats:
+def check_rows(name: str, value: Any, leading: tuple[int, ...], X: Any) -> Floats:
     """An emission's table, which has one column for each of X's if X is given."""
-    width = row_width(given[name], leading)
-    table = check_numbers(name, given[name], (*leading, width))
+    width = row_width(value, leading)
+    table = check_numbers(name, value, (*leading, width))
     if X is not None and X.shape[1] != width:
         raise ValueError(f"X has {X.shape[1]} column(s), but {name} is for {width}.")
     return table

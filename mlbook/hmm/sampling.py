@@ -1,32 +1,30 @@
 """Draw from rows of probabilities, by finding where a uniform number falls in their running sum."""
 
+from bisect import bisect_right
+
 import numpy as np
+from numpy.random import RandomState
 
 from mlbook.arrays import Floats, Indices
-from mlbook.compiling import njit
 
 
-@njit(cache=True, inline="always")
-def _pick(cumulative: Floats, uniform: float) -> int:
-    # Times the total, which rounding may have left just short of 1.
-    return int(np.searchsorted(cumulative, uniform * cumulative[-1], side="right"))
+def _running_sums(table: Floats) -> Floats:
+    sums = table.cumsum(axis=-1)
+    return sums / sums[..., -1:]  # rounding may have left the total just short of 1
 
 
-def walk(pi: Floats, A: Floats, uniforms: Floats) -> Indices:
-    """A path of the chain, with one state for each uniform number."""
-    return _walk(pi.cumsum(), A.cumsum(axis=1), uniforms)
+def draw_path(pi: Floats, A: Floats, N: int, rng: RandomState) -> Indices:
+    """N states of the chain."""
+    sums, moves, states = _running_sums(pi).tolist(), _running_sums(A).tolist(), []
+    for uniform in rng.random_sample(N).tolist():
+        states.append(bisect_right(sums, uniform))
+        sums = moves[states[-1]]
+    return np.array(states)
 
 
-@njit(cache=True)
-def _walk(start: Floats, moves: Floats, uniforms: Floats) -> Indices:
-    states = np.empty(len(uniforms), np.intp)
-    for n in range(len(states)):
-        states[n] = _pick(start if n == 0 else moves[states[n - 1]], uniforms[n])
-    return states
-
-
-@njit(cache=True)
-def choose(table: Floats, rows: Indices, uniforms: Floats) -> Indices:
+def draw_columns(table: Floats, rows: Indices, rng: RandomState) -> Indices:
     """One column for each of `rows`, drawn with that row's probabilities."""
-    cumulative = [row.cumsum() for row in table]
-    return np.array([_pick(cumulative[rows[n]], uniforms[n]) for n in range(len(rows))])
+    uniforms, columns = rng.random_sample(len(rows)), np.empty(len(rows), dtype=np.intp)
+    for row, sums in enumerate(_running_sums(table)):
+        columns[rows == row] = np.searchsorted(sums, uniforms[rows == row], side="right")
+    return columns

@@ -1,4 +1,4 @@
-"""Where the states' means begin."""
+"""Where EM starts, for the parameters that were not set by hand."""
 
 import warnings
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from mlbook.arrays import Flags, Floats
-from mlbook.hmm.normal import floors
+from mlbook.arrays import Floats
+from mlbook.hmm.covariance import column_floors
 
 KMEANS_ROWS = 5000  # plenty to place a few centres
 
@@ -19,9 +19,19 @@ class Attempt(NamedTuple):
     """What a guess at the parameters has to go on."""
 
     X: NDArray[Any]
-    first: Flags
+    bounds: list[int]  # where each sequence starts, and the last one ends
     rng: RandomState
-    is_restart: bool
+    number: int  # 0 for the first start, and then 1, 2, … for the restarts
+
+
+def transitions(attempt: Attempt, K: int) -> Floats:
+    """Random moves. In every other attempt, the states also tend to last.
+
+    If each state forgets the one before, the sequence's order tells EM nothing at first. It can
+    then gain so little that it stops, although a far better model exists.
+    """
+    moves = attempt.rng.dirichlet(np.full(K, 2), K)
+    return 0.8 * np.eye(K) + 0.2 * moves if attempt.number % 2 == 1 else moves
 
 
 def centres(attempt: Attempt, count: int) -> Floats:
@@ -32,15 +42,15 @@ def centres(attempt: Attempt, count: int) -> Floats:
     X, rng = attempt.X.astype(float), attempt.rng
     if len(X) < count:
         raise ValueError(f"X has {len(X)} rows, too few to place {count} means.")
-    varies, steps = floors(X) > 0, np.arange(len(X))
-    times = steps - np.maximum.accumulate(steps * attempt.first)
+    varies = column_floors(X) > 0
+    times = np.arange(len(X)) - np.repeat(attempt.bounds[:-1], np.diff(attempt.bounds))
     if len(X) > (size := max(KMEANS_ROWS, count)):
         # With the extremes, so that an outlier gets a centre rather than blur another.
         rows = np.concatenate([rng.choice(len(X), size, replace=False), X.argmin(0), X.argmax(0)])
         X, times = X[rows], times[rows]
 
-    if attempt.is_restart:
-        _, distinct = np.unique(X, axis=0, return_index=True)  # twin states are slow to part
+    if attempt.number > 0:
+        _, distinct = np.unique(X, axis=0, return_index=True)  # equal states are slow to separate
         rows = rng.choice(distinct, count, replace=len(distinct) < count)
         return X[rows[np.argsort(times[rows], kind="stable")]]
 

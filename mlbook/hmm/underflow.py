@@ -1,87 +1,136 @@
-"""Keep the scaled recursions within the range of a float, and tell when they have left it."""
+"""Where scaling is not enough, and forward-backward must use logarithms.
+
+The scaled recursions are quick, but a state less probable than 1e-308 vanishes from them for good.
+With zeros in A, later evidence may call for that very state. Logarithms can hold any probability,
+and are several times slower.
+"""
 
 import numpy as np
+from numba import njit
 
-from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import njit
-from mlbook.exponential import exp_in_place
+from mlbook.arrays import Floats
+from mlbook.hmm.checks import ImpossibleSequenceError
+from mlbook.shapes import check_shapes
 
 # Underflow loses under 1e-300 at a time, which is still nothing when divided by this.
 SAFE = 1e-100
 
 
-def emissions(table: Floats, rows: Indices | None, e: Floats) -> float:
-    """Fills e with exp(table[rows]), each row divided by its largest entry.
-
-    The divisors cancel in α̂, β̂, γ and ξ. The log of their product is returned.
-    """
-    relative = e if rows is None else np.empty_like(table)
-    tops = _subtract_tops(table, relative)
-    exp_in_place(relative, -700.0)
-    return float(tops.sum()) if rows is None else _spread(relative, tops, rows, e)
+def log(probabilities: Floats) -> Floats:
+    """np.log, without its warning about the −∞ that a zero rightly gives."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)
 
 
-@njit(cache=True)
-def _subtract_tops(log_e: Floats, out: Floats) -> Floats:
-    tops = np.empty(len(log_e))
-    for n in range(len(log_e)):
-        top = -np.inf
-        for k in range(log_e.shape[1]):
-            top = max(top, log_e[n, k])
-        for k in range(log_e.shape[1]):
-            out[n, k] = log_e[n, k] - top
-        tops[n] = top
-    return tops
+@check_shapes(log_e="N, K")
+def divide_rows_by_largest(log_e: Floats) -> tuple[Floats, float]:
+    """exp(log_e) with each row divided by its largest entry; and Σ ln of those divisors."""
+    shifted, log_divisors = _subtract_largest(log_e)
+    return np.exp(shifted, out=shifted), log_divisors
 
 
-@njit(cache=True)
-def _spread(table: Floats, tops: Floats, rows: Indices, out: Floats) -> float:
-    """Copies table[rows] into out, and returns the sum of tops[rows]."""
-    total = 0.0
-    for n in range(len(rows)):
-        row = np.uintp(rows[n])  # unsigned, to spare a test for a negative index
-        total += tops[row]
-        for k in range(table.shape[1]):
-            out[n, k] = table[row, k]
-    return total
+@njit(cache=True, boundscheck=True)
+def _subtract_largest(log_e: Floats) -> tuple[Floats, float]:
+    N, K = log_e.shape
+    shifted, total = np.empty((N, K)), 0.0
+    for n in range(N):
+        largest = -1e308  # not −∞, which would make NaN of a row that is all −∞
+        for k in range(K):
+            largest = max(largest, log_e[n, k])
+        for k in range(K):
+            shifted[n, k] = log_e[n, k] - largest
+        total += largest
+    return shifted, total
 
 
-@njit(cache=True, error_model="numpy", fastmath={"contract"})
-def is_harmless(A: Floats, e: Floats, c: Floats, first: Flags) -> bool:
-    """Whether all that the forward pass may have lost to underflow is too little to matter.
+def may_have_lost_a_state(A: Floats, e: Floats, c: Floats) -> bool:
+    """Whether what the scaled forward pass lost to underflow could matter."""
+    if not c.min() > SAFE:
+        return True
+    # Without zeros in A, each state is refilled at each step with far more than it can lose.
+    return A.min() <= SAFE and _loss_grows(A, e, c)
 
-    Suppose that every state loses the most that it can, one unit, at every step. Had that been
-    kept, it would have gone through α's own recursion, so follow it there. It fades while the
-    evidence is against its state, as for those that a left-to-right chain has left behind, and
-    grows when the evidence calls that state back. Its bound also keeps β̂ from overflowing.
+
+@njit(cache=True, boundscheck=True)
+def _loss_grows(A: Floats, e: Floats, c: Floats) -> bool:
+    """Suppose that each state loses one unit at each step, and follow that loss through (10).
+
+    It fades while the evidence is against its state, as for those that a left-to-right chain has
+    left behind. It grows when the evidence calls the state back. Its bound keeps β̂ finite too.
     """
     N, K = e.shape
+    lost = np.zeros((N + 1, K))
     for n in range(N):
-        if not c[n] > SAFE:
-            return False
-    if A.min() > SAFE:  # each state is refilled at each step, with far more than it can lose
-        return True
-    lost, into = np.zeros((2, K)), A.T.copy()  # two rows: this step's and the last's, in turn
-    for n in range(N):
-        now, scale, total = n & 1, 1 / c[n], 0.0
         for k in range(K):
             carried = 0.0
-            if not first[n]:
-                for j in range(K):
-                    carried += lost[1 - now, j] * into[k, j]
-            lost[now, k] = carried * (e[n, k] * scale) + scale
-            total += lost[now, k]
-        if total * SAFE > 1:
-            return False
-    return True
+            for j in range(K):
+                carried += lost[n, j] * A[j, k]
+            lost[n + 1, k] = (carried * e[n, k] + 1) / c[n]
+            if lost[n + 1, k] * SAFE > 1:
+                return True
+    return False
 
 
-@njit(cache=True)
-def log_product(c: Floats) -> float:
-    """Σₙ log cₙ, for cₙ above SAFE. A logarithm now and then is cheaper than one at each step."""
-    total, product = 0.0, 1.0
-    for n in range(len(c)):
-        product *= c[n]
-        if product < SAFE:
-            total, product = total + np.log(product), 1.0
-    return total + np.log(product)
+@njit(cache=True, boundscheck=True)
+def forward_in_logs(log_pi: Floats, log_A: Floats, log_e: Floats) -> tuple[Floats, Floats]:
+    """ln p(zₙ | x₁…xₙ₋₁), which is the prediction in (10); and ln cₙ, or −∞ if xₙ is impossible."""
+    N, K = log_e.shape
+    log_predicted, log_c = np.full((N, K), -np.inf), np.full(N, -np.inf)
+    for k in range(K):
+        log_predicted[0, k] = log_pi[k]
+    for n in range(N):
+        for k in range(K):
+            log_c[n] = np.logaddexp(log_c[n], log_predicted[n, k] + log_e[n, k])
+        if n == N - 1:
+            break
+        scale = log_c[n] if log_c[n] > -np.inf else 0.0
+        for j in range(K):
+            log_alpha = (log_e[n, j] - scale) + log_predicted[n, j]
+            for k in range(K):
+                if log_A[j, k] > -np.inf:
+                    through_j = log_alpha + log_A[j, k]
+                    log_predicted[n + 1, k] = np.logaddexp(log_predicted[n + 1, k], through_j)
+    return log_predicted, log_c
+
+
+def filter_in_logs(pi: Floats, A: Floats, log_e: Floats) -> tuple[Floats, Floats, Floats]:
+    """ln α̂, the log of the predictions, and ln c."""
+    log_predicted, log_c = forward_in_logs(log(pi), log(A), log_e)
+    if log_c.min() == -np.inf:
+        raise ImpossibleSequenceError(row=log_c.argmin())
+    return (log_e - log_c[:, None]) + log_predicted, log_predicted, log_c
+
+
+def forward_backward_in_logs(
+    pi: Floats, A: Floats, log_e: Floats, each_move: bool = False
+) -> tuple[float, Floats, Floats]:
+    """ln p(X), γ and Σₙ ξₙ. With `each_move`, the ξₙ are not added up."""
+    log_alpha, log_predicted, log_c = filter_in_logs(pi, A, log_e)
+    xi = np.zeros((len(log_e) - 1 if each_move else 1, *A.shape))
+    gamma = _smooth(log_alpha, log(A), log_predicted, xi)
+    return log_c.sum(), gamma, xi if each_move else xi[0]
+
+
+@njit(cache=True, boundscheck=True)
+def _smooth(log_alpha: Floats, log_A: Floats, log_predicted: Floats, xi: Floats) -> Floats:
+    """γ. Adds each move's ξ into its own matrix of `xi` or, if there is only one, into that.
+
+    It needs no β, since ξₙ(j, k) = α̂ₙ₋₁(j) A[j, k] / predictedₙ(k) × γₙ(k).
+    """
+    N, K = log_alpha.shape
+    gamma = np.zeros((N, K))
+    for n in range(N - 1, -1, -1):
+        total = 0.0
+        for j in range(K):
+            if n == N - 1:
+                gamma[n, j] = np.exp(log_alpha[n, j])
+            else:
+                for k in range(K):
+                    if gamma[n + 1, k] > 0 and log_A[j, k] > -np.inf:
+                        back = np.exp(log_alpha[n, j] + log_A[j, k] - log_predicted[n + 1, k])
+                        xi[min(n, len(xi) - 1), j, k] += back * gamma[n + 1, k]
+                        gamma[n, j] += back * gamma[n + 1, k]
+            total += gamma[n, j]
+        for j in range(K):
+            gamma[n, j] /= total  # it is 1 but for rounding, which must not build up
+    return gamma

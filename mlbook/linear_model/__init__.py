@@ -1,8 +1,7 @@
 """Logistic regression (chapter 7).
 
-`logistic` and `softmax` have the loss and its derivatives, for two classes and for more. `newton`
-minimises it, by steps that `steps` finds, or `lasso_steps` and `lasso` under an L1 penalty.
-`design` prepares the table, `problem` holds the objective, and `estimator` has the class.
+`logistic` has the loss and its derivatives, and `problem` adds the penalty. `newton` minimises
+that, with the steps of `lasso` if the penalty has an L1 part.
 """
 
 from mlbook.linear_model.estimator import LogisticRegression

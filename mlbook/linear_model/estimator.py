@@ -1,10 +1,12 @@
 """Logistic regression, with scikit-learn's parameters and attributes."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -12,20 +14,20 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.linear_model.design import column_squares, design_matrix
+from mlbook.linear_model.lasso import lasso_step
 from mlbook.linear_model.logistic import sigmoid
-from mlbook.linear_model.newton import Outcome, minimise
-from mlbook.linear_model.problem import Problem, scores
-from mlbook.linear_model.softmax import softmax
+from mlbook.linear_model.newton import Outcome, minimise, newton_step
+from mlbook.linear_model.problem import Problem, column_squares, design_matrix, scores
 from mlbook.validation import (
     check_choice,
     check_features,
+    check_fitted_shape,
     check_flag,
     check_integer,
     check_labels,
     check_number,
     check_weights,
-    unwrap,
+    forget_fit,
 )
 
 WARNINGS = {
@@ -40,28 +42,19 @@ WARNINGS = {
 }
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LogisticRegression(ClassifierMixin, BaseEstimator):
     """Minimises C × the cross-entropy + l1_ratio ‖w‖₁ + ½ (1 − l1_ratio) ‖w‖².
 
     Two classes have one row of weights, and more have a row each. The intercept is not penalised.
     """
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        l1_ratio: float = 0.0,
-        tol: float = 1e-4,
-        fit_intercept: bool = True,
-        class_weight: dict[Any, float] | str | None = None,
-        max_iter: int = 100,
-    ) -> None:
-        self.C = C
-        self.l1_ratio = l1_ratio
-        self.tol = tol
-        self.fit_intercept = fit_intercept
-        self.class_weight = class_weight
-        self.max_iter = max_iter
+    C: float = 1.0
+    l1_ratio: float = 0.0
+    tol: float = 1e-4
+    fit_intercept: bool = True
+    class_weight: dict[Any, float] | str | None = None
+    max_iter: int = 100
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -111,8 +104,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         return Problem(X, t, *(part[:, None] for part in parts))
 
     def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
-        for name in ("coef_", "intercept_", "classes_", "n_iter_"):
-            self.__dict__.pop(name, None)  # a fit that fails must not leave half a model
+        forget_fit(self)
         self._check_parameters()
         X = check_features(self, X, fitting=True, sparse=True)
         labels = check_labels(y, X.shape[0])
@@ -124,7 +116,8 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
 
         X, centre = design_matrix(X, self.fit_intercept)
         problem = self._problem(X, codes, weight, len(classes))
-        w, n_iter, outcome = minimise(problem, self.tol, self.max_iter)
+        find_step = lasso_step if problem.l1.any() else newton_step
+        w, n_iter, outcome = minimise(problem, find_step, self.tol, self.max_iter)
         if outcome in WARNINGS:
             warnings.warn(WARNINGS[outcome].format(n_iter), ConvergenceWarning, stacklevel=2)
         w = np.atleast_2d(w.T)
@@ -136,32 +129,26 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Table) -> Floats:
         """The scores wᵀx + b. For two classes there is one: the log-odds of the second."""
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
-        values = unwrap(X, "X")
-        # Searching a large table for NaN takes as long as scoring it, and a NaN shows in the score.
-        large = type(values) is np.ndarray and values.ndim == 2 and values.size > 2**16
-        if large and values.dtype == np.float64:
-            check_features(self, X[:1] if values is X else X.head(1), fitting=False, sparse=True)
-        else:
-            values = check_features(self, X, fitting=False, sparse=True)
+        check_is_fitted(self)
+        X, rows = check_features(self, X, fitting=False, sparse=True), len(self.classes_)
+        check_fitted_shape(self, "coef_", (rows if rows > 2 else 1, self.n_features_in_))
+        check_fitted_shape(self, "intercept_", (len(self.coef_),))
         with np.errstate(all="ignore"):
-            a = scores(values, self.coef_[0] if len(self.coef_) == 1 else self.coef_.T)
+            a = scores(X, np.transpose(self.coef_) if rows > 2 else np.ravel(self.coef_))
             a += self.intercept_
         if not np.isfinite(a).all():
-            check_features(self, X, fitting=False, sparse=True)
             raise ValueError("X holds numbers so large that their scores overflow.")
         return a
 
     def predict_proba(self, X: Table) -> Floats:
         a = self.decision_function(X)
-        return np.column_stack([sigmoid(-a), sigmoid(a)]) if a.ndim == 1 else softmax(a)
+        return np.column_stack([sigmoid(-a), sigmoid(a)]) if a.ndim == 1 else softmax(a, axis=1)
 
     def predict_log_proba(self, X: Table) -> Floats:
         """Finite even where the probability rounds to 0."""
         a = self.decision_function(X)
         a = np.array([np.zeros_like(a), a]).T if a.ndim == 1 else a
-        return a - a.max(axis=1, keepdims=True) + np.log(softmax(a).max(axis=1, keepdims=True))
+        return log_softmax(a, axis=1)
 
     def predict(self, X: Table) -> NDArray[Any]:
         """The likeliest class; of tied ones, the first."""

@@ -1,21 +1,26 @@
-"""Minimise Newton's bowl plus an L1 penalty: one weight at a time, each by soft-thresholding."""
+"""Newton's step under an L1 penalty: move one weight at a time, each by soft-thresholding.
+
+Equation numbers are those of chapter 7, section 5. Near the weights w, the loss is close to a bowl
+with the gradient g and the Hessian H. We look for the lowest point of that bowl plus the penalty.
+"""
 
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from numba import njit
 
-from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import ANY_ORDER, njit
+from mlbook.arrays import Floats, Indices
+from mlbook.linear_model.newton import solve
 from mlbook.linear_model.problem import Problem
-from mlbook.linear_model.steps import unit_free_step
+from mlbook.shapes import check_shapes
 
-WORK = 2**24  # entries of X visited before Python can hear an interrupt
+SMALL, LARGEST = 256, 1000  # weights for which a Hessian is always formed, and ever
 
 
-@njit(cache=True)
+@check_shapes()
+@njit(cache=True, boundscheck=True)
 def soft_threshold(z: float, amount: float) -> float:
-    """Move z towards 0 by `amount`, and stop at exactly 0."""
+    """(8): move z towards 0 by `amount`, and stop at exactly 0."""
     if z > amount:
         return z - amount
     if z < -amount:
@@ -23,7 +28,8 @@ def soft_threshold(z: float, amount: float) -> float:
     return 0.0
 
 
-@njit(cache=True)
+@check_shapes(H="D, D", g="D", w="D", l1="D")
+@njit(cache=True, boundscheck=True)
 def coordinate_descent(H: Floats, g: Floats, w: Floats, l1: Floats, sweeps: int) -> Floats:
     """Move each weight in turn to the lowest point of Newton's bowl plus the L1 penalty."""
     w, g = w.copy(), g.copy()
@@ -38,14 +44,17 @@ def coordinate_descent(H: Floats, g: Floats, w: Floats, l1: Floats, sweeps: int)
 
 
 def bottom(H: Floats, g: Floats, w: Floats, l1: Floats) -> Floats:
-    """Coordinate descent finds the signs, but crawls where features are correlated. With the signs
-    held the penalty is a plane, so Newton's step finishes the job, unless it carries one past 0."""
+    """Coordinate descent finds the signs, but is slow if features are correlated.
+
+    Once the signs are known, the penalty has a constant slope, so (7) gives the rest. If that would
+    carry a weight past 0, we stop it at 0 and solve again.
+    """
     new = w
     for _ in range(30):
         new = coordinate_descent(H, g + H @ (new - w), new, l1, 10)
         while (free := np.flatnonzero((new != 0) | (l1 == 0))).size:
             slope = g + H @ (new - w) + l1 * np.sign(new)
-            step = unit_free_step(H[free][:, free], slope[free])
+            step = solve(H[free][:, free], slope[free])
             crossing = (l1[free] > 0) & (np.sign(new[free] + step) != np.sign(new[free]))
             if not crossing.any():
                 new[free] += step
@@ -58,83 +67,77 @@ def bottom(H: Floats, g: Floats, w: Floats, l1: Floats) -> Floats:
     return new
 
 
-@njit(cache=True, fastmath=ANY_ORDER)
-def _descend(
+@njit(cache=True, boundscheck=True)
+def sweep_columns(
     columns: tuple[Floats, Any, Any],
     chosen: Indices,
-    w: Floats,
-    g: Floats,
-    l1: Floats,
-    l2: Floats,
-    y: Floats,
-    weighted_y: Floats,
+    given: tuple[Floats, Floats, Floats, Floats, Floats, Floats],
     state: tuple[Floats, Floats, Floats],
-    enough: float,
-    sweeps: int,
 ) -> float:
-    """Sweep over the chosen weights until a sweep gains at most `enough`. Return the last gain.
+    """One sweep of `coordinate_descent` for an H too large to form. Returns what it gained.
 
-    This is `coordinate_descent` where H is too large: what it needs of H comes from X's columns.
-    Here the class is the first axis, and two classes are K = 1.
+    What it needs of H comes from the columns of X. The class is the first axis of w, g and y.
     """
     values, rows, ends = columns
-    new, change, mean_change = state  # the weights; X(new − w); and its mean over classes, by y
-    gain, draw = 0.0, 1
-    for _ in range(sweeps):
-        gain = 0.0
-        for i in range(len(chosen)):
-            draw = draw * 48271 % 2147483647  # in a fixed order, correlated features crawl
-            j = i + draw % (len(chosen) - i)
-            chosen[i], chosen[j] = chosen[j], chosen[i]
-            k, d = divmod(chosen[i], w.shape[1])
-            slope, curvature = g[k, d] + l2[d] * (new[k, d] - w[k, d]), l2[d]
-            for e in range(ends[d], ends[d + 1]):
-                n, x = rows[e], values[e]
-                slope += x * weighted_y[k, n] * (change[k, n] - mean_change[n])
-                curvature += x * x * weighted_y[k, n] * max(1 - y[k, n], 1e-16)
-            if curvature < 1e-290:
-                continue
-            best = soft_threshold(new[k, d] - slope / curvature, l1[d] / curvature)
-            move, new[k, d] = best - new[k, d], best
-            if move != 0:
-                gain += curvature * move * move
-                for e in range(ends[d], ends[d + 1]):
-                    change[k, rows[e]] += move * values[e]
-                    mean_change[rows[e]] += move * values[e] * y[k, rows[e]]
-        if gain <= enough:
-            break
+    w, g, l1, l2, y, weight = given
+    new, change, mean_change = state  # the weights; X(new − w); and its mean over the classes
+    gain = 0.0
+    for index in chosen:
+        k, d = divmod(index, w.shape[1])
+        slope, curvature = g[k, d] + l2[d] * (new[k, d] - w[k, d]), l2[d]
+        for entry in range(ends[d], ends[d + 1]):
+            n, x = rows[entry], values[entry]
+            slope += x * weight[n] * y[k, n] * (change[k, n] - mean_change[n])
+            curvature += x * x * weight[n] * y[k, n] * max(1 - y[k, n], 1e-16)
+        if curvature < 1e-290:
+            continue
+        best = soft_threshold(new[k, d] - slope / curvature, l1[d] / curvature)
+        move, new[k, d] = best - new[k, d], best
+        if move != 0:
+            gain += curvature * move**2
+            for entry in range(ends[d], ends[d + 1]):
+                n, x = rows[entry], values[entry]
+                change[k, n] += move * x
+                mean_change[n] += move * x * y[k, n]
     return gain
 
 
-class ColumnDescent:
-    """Coordinate descent that reads the columns of X, and never forms the Hessian."""
+def step_by_columns(
+    problem: Problem, w: Floats, y: Floats, g: Floats, accuracy: float, sweeps: int
+) -> tuple[Floats, bool]:
+    X = problem.by_columns
+    chosen = np.flatnonzero(((w != 0) | (np.abs(g) >= problem.l1)).T)
+    old, slope, outputs = (np.ascontiguousarray(np.atleast_2d(part.T)) for part in (w, g, y))
+    given = old, slope, problem.l1.ravel(), problem.l2.ravel(), outputs, problem.weight.ravel()
+    state = old.copy(), np.zeros(outputs.shape), np.zeros(len(y))
+    rng, gains = np.random.default_rng(0), []
+    for _ in range(sweeps):  # in a fixed order, correlated features would be much slower
+        order = rng.permutation(chosen)
+        gains.append(sweep_columns((X.data, X.indices, X.indptr), order, given, state))
+        if gains[-1] <= accuracy**2 * gains[0]:
+            break
+    step = state[0].T.reshape(w.shape) - w
+    # Slow progress can look like convergence. So check that the loss and the penalty balance.
+    pull = g + problem.times_hessian(y, step)
+    excess = np.abs(pull + problem.l1 * np.sign(w + step)) - problem.l1 * (w + step == 0)
+    return step, len(gains) < sweeps and excess.max() <= (problem.l1 + problem.l2).max() / 2
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        X, (N, D) = problem.X, problem.X.shape
-        if issparse(X):
-            X = X.tocsc()
-            X.sum_duplicates()
-            values, rows, ends = X.data, X.indices.astype(np.uint32), X.indptr
-        else:
-            values, rows = X.flatten("F"), np.tile(np.arange(N, dtype=np.uint32), D)
-            ends = N * np.arange(D + 1)
-        self.columns = values, rows, ends.astype(np.uint64)
 
-    def __call__(
-        self, w: Floats, y: Floats, g: Floats, movable: Flags, accuracy: float, budget: int
-    ) -> tuple[Floats, bool]:
-        """The new weights, and whether `budget` sweeps were enough."""
-        l1, l2 = self.problem.l1.ravel(), self.problem.l2.ravel()
-        old, slope, y, weighted_y = (
-            np.ascontiguousarray(np.atleast_2d(part.T))
-            for part in (w, g, y, self.problem.weight * y)
-        )
-        chosen = np.flatnonzero(movable.T).copy()
-        state = old.copy(), np.zeros(y.shape), np.zeros(y.shape[1])
-        given = self.columns, chosen, old, slope, l1, l2, y, weighted_y, state
-        enough = accuracy**2 * _descend(*given, 0.0, 1)
-        entries = int(np.diff(self.columns[2])[chosen % len(l1)].sum())
-        sweeps = min(budget, 1 + WORK // (entries + 1))
-        solved = any(_descend(*given, enough, sweeps) <= enough for _ in range(budget // sweeps))
-        return state[0].T.reshape(w.shape), solved
+def lasso_step(
+    problem: Problem, w: Floats, y: Floats, g: Floats, accuracy: float
+) -> tuple[Floats, bool]:
+    # A weight at 0 stays there, unless the loss pulls on it harder than the penalty holds it.
+    movable = (w != 0) | (np.abs(g) >= problem.l1)
+    features = np.flatnonzero(movable.reshape(len(w), -1).any(axis=1))
+    size = w[features].size
+    if size > SMALL:
+        step, solved = step_by_columns(problem, w, y, g, accuracy, 200 if size > LARGEST else 40)
+        if solved or size > LARGEST:
+            return step, solved
+    step = np.zeros_like(w)
+    if size:
+        part = problem if size == w.size else problem.only(features)
+        given = g[features], w[features], np.broadcast_to(part.l1, part.shape)
+        new = bottom(part.hessian(y), *(array.flatten("F") for array in given))
+        step[features] = new.reshape(part.shape, order="F") - w[features]
+    return step, True

@@ -1,36 +1,69 @@
-"""Two classes: the loss and its derivatives.
+"""The loss of logistic regression, and its derivatives. Equation numbers are those of chapter 7.
 
-X is N × D, with a column of ones whose weight is the intercept b. The scores are a = Xw and the
-outputs y = σ(a). Each target t is 0 or 1, and `weight` says how much each row counts.
+X is N × D, and has a column of ones whose weight is the intercept b. The scores are a = Xw, and the
+outputs are y = σ(a). Each target t is 0 or 1. `weight` says how much each row counts.
+
+With K > 2 classes, w is D × K. Then a, y and t are N × K, and each row of t holds one 1.
+
+    >>> X, t, y = [[-2], [-1], [1], [2]], [0, 1, 0, 1], sigmoid([0, 0, 0, 0])
+    >>> print(gradient(X, y, t), hessian(X, y))
+    [-1.] [[2.5]]
 """
 
-import numpy as np
+from typing import Any
 
-from mlbook.arrays import Floats, Table
+import numpy as np
+from scipy.special import expit
+
+from mlbook.arrays import Floats, Fractions, Table
+from mlbook.shapes import check_shapes
 
 
 def sigmoid(a: Floats) -> Floats:
-    """σ(a), the probability of class 1."""
-    return 1 / (1 + np.exp(np.minimum(-a, 700)))  # past 709, exp overflows
+    """(1). SciPy's expit is 1 / (1 + e⁻ᵃ), computed so that it cannot overflow."""
+    return expit(a)
 
 
-def cross_entropy(a: Floats, t: Floats, weight: Floats) -> float:
-    """−Σ [t ln y + (1 − t) ln(1 − y)], written in a so that it never takes ln 0."""
+@check_shapes(a="N", t="N")
+def cross_entropy(a: Floats, t: Fractions, weight: Any = 1) -> float:
+    """(3). It is written with the scores, because ln y would be −∞ once y rounds to 0."""
     losses = np.maximum(a, 0) - t * a + np.log(1 + np.exp(-np.abs(a)))
-    return (weight * losses).sum()
+    return float(np.sum(weight * losses))
 
 
-def gradient(X: Table, y: Floats, t: Floats, weight: Floats) -> Floats:
-    """Xᵀ(y − t)"""
-    return X.T @ (weight * (y - t))
+@check_shapes(y="N", t="N")
+def gradient(X: Table, y: Fractions, t: Fractions, weight: Any = 1) -> Floats:
+    """(4): for each feature, the sum over the rows of error × feature."""
+    return (weight * (y - t)) @ X
 
 
-def hessian(X: Floats, y: Floats, weight: Floats) -> Floats:
-    """XᵀRX, where R is diagonal and holds y(1 − y)."""
-    R = weight * y * (1 - y)
-    return (X.T * R) @ X
+@check_shapes(X="N, D", y="N")
+def hessian(X: Floats, y: Fractions, weight: Any = 1) -> Floats:
+    """(5), for every pair of features at once."""
+    return (X.T * (weight * y * (1 - y))) @ X
 
 
-def times_R(y: Floats, weight: Floats, change: Floats) -> Floats:
-    """How the weighted errors y − t respond to a small change in the scores."""
-    return weight * y * (1 - y) * change
+def softmax_loss(a: Floats, t: Floats, weight: Floats) -> tuple[float, Floats]:
+    """The cross-entropy for K classes, and the outputs y of (9). `weight` is a column."""
+    shifted = a - a.max(axis=1, keepdims=True)  # this cancels in (9), and stops overflow
+    powers = np.exp(shifted)
+    total = powers.sum(axis=1, keepdims=True)
+    losses = np.log(total) - (t * shifted).sum(axis=1, keepdims=True)
+    return float(np.sum(weight * losses)), powers / total
+
+
+def softmax_hessian(X: Floats, y: Floats, weight: Floats) -> Floats:
+    """A block for each pair of classes k and j. It is (5) if j = k, and otherwise has −yₖyⱼ."""
+    (N, D), K = X.shape, y.shape[1]
+    Z = ((np.sqrt(weight) * y).T[:, None, :] * X.T).reshape(K * D, N)
+    H = -(Z @ Z.T)
+    for k in range(K):
+        H[k * D : (k + 1) * D, k * D : (k + 1) * D] = hessian(X, y[:, k], weight[:, 0])
+    return H
+
+
+def change_in_y(y: Floats, change: Floats) -> Floats:
+    """How the outputs y respond to a small change in the scores."""
+    if y.ndim == 1:
+        return y * (1 - y) * change
+    return y * (change - (y * change).sum(axis=1, keepdims=True))

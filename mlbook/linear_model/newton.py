@@ -1,20 +1,27 @@
-"""Newton's method: step to the bottom of a bowl that fits the loss, and repeat."""
+"""Newton's method: step to the bottom of a bowl that fits the loss, and repeat.
 
+Equation numbers are those of chapter 7, section 4.
+"""
+
+from collections.abc import Callable
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
+from scipy.sparse import diags_array
+from scipy.sparse.linalg import LinearOperator, cg
 
 from mlbook.arrays import Floats
-from mlbook.linear_model.lasso_steps import LassoSteps
-from mlbook.linear_model.problem import Problem
-from mlbook.linear_model.softmax import least_penalised
-from mlbook.linear_model.steps import NewtonSteps
+from mlbook.linear_model.problem import Problem, scores
 
+LARGEST = 2000  # weights for which a Hessian is ever formed: it then takes 32 MB
 # On the flat tail of the sigmoid, the loss hardly falls while each step still adds about 1 to a
 # score. So a fit has not settled until its step moves every score by less than this.
 SETTLED = 0.5
 ROUNDING = 1e-14  # in the loss of one row
+
+# find_step(problem, w, y, g, accuracy) gives a step, and whether it reached that accuracy.
+FindStep: TypeAlias = Callable[[Problem, Floats, Floats, Floats, float], tuple[Floats, bool]]
 
 
 class Outcome(Enum):
@@ -23,71 +30,72 @@ class Outcome(Enum):
     UNFINISHED = auto()
 
 
-class Point(NamedTuple):
-    w: Floats
-    a: Floats
-    y: Floats
-    loss: float
+def solve(H: Floats, g: Floats) -> Floats:
+    """−H⁻¹g, the step of (7)."""
+    unit = 1 / np.sqrt(H.diagonal() + 1e-250)  # in these units, H has ones on its diagonal
+    # Repeated or constant features leave H with no inverse. A little more on its diagonal mends it.
+    scaled = unit[:, None] * H * unit + 1e-12 * np.eye(len(g))
+    return -unit * np.linalg.solve(scaled, unit * g)
 
 
-def _visit(problem: Problem, w: Floats, a: Floats) -> Point:
-    if not problem.binary:  # this would shift the scores too, but no y, so `a` may stand
-        w = least_penalised(w, problem.l1, problem.l2)
-    loss, y = problem.evaluate(w, a)
-    return Point(w, a, y, loss)
+def newton_step(
+    problem: Problem, w: Floats, y: Floats, g: Floats, accuracy: float
+) -> tuple[Floats, bool]:
+    """With many weights, H is slow to form. Conjugate gradients need only H × a vector."""
+    size = problem.size
+    if size > 25 and len(y) * size**2 > 5e6:
+        # Dividing by an estimate of H's diagonal makes the features' units irrelevant.
+        diagonal = problem.squares * np.mean(problem.weight * y * (1 - y)) + problem.l2
+        scale = diags_array(np.broadcast_to(1 / (diagonal + 1e-250), g.shape).ravel())
+        H = LinearOperator(
+            (size, size), lambda v: problem.times_hessian(y, v.reshape(g.shape)), dtype=float
+        )
+        most = 500 if size > LARGEST else 10 + size // 10
+        step, failed = cg(H, -g.ravel(), rtol=accuracy, maxiter=most, M=scale)
+        if not failed or size > LARGEST:
+            # With correlated features, a gain of up to ‖residual‖² / l2 can still be hidden.
+            residual, gain, l2 = H @ step + g.ravel(), -g.ravel() @ step, problem.l2.max()
+            hidden = l2 > 0 and residual @ residual > 10 * gain * l2
+            return step.reshape(g.shape), not (failed or hidden)
+    return solve(problem.hessian(y), g.ravel("F")).reshape(g.shape, order="F"), True
 
 
-def _line_search(
-    problem: Problem, here: Point, step: Floats, change: Floats, promised: float
-) -> Point | None:
-    """A lower point along the step, or None if there is none."""
-    length, slack = 1.0, ROUNDING * len(problem.t)
-    only_l2 = problem.l2.any() and not problem.l1.any()
-    there = _visit(problem, here.w + step, here.a + change)
-    # A bowl gains half of that. On the sigmoid's tail the gain is more, and a longer step pays;
-    # but it would spoil L1's zeros, and hide the signs of separation.
-    if here.loss - there.loss > 0.6 * promised > slack and only_l2:
-        further = _visit(problem, here.w + 2 * step, here.a + 2 * change)
-        return further if further.loss < there.loss else there
-    while not there.loss <= here.loss - 1e-4 * length * promised + slack:  # it overshot
-        length /= 2
-        if length < 1e-18:
-            return None
-        there = _visit(problem, here.w + length * step, here.a + length * change)
-    return there
-
-
-def minimise(problem: Problem, tol: float, max_iter: int) -> tuple[Floats, int, Outcome]:
+def minimise(
+    problem: Problem, find_step: FindStep, tol: float, max_iter: int
+) -> tuple[Floats, int, Outcome]:
     """The weights, the number of steps taken from w = 0, and why they ended."""
-    find_step = LassoSteps(problem) if problem.l1.any() else NewtonSteps(problem)
     penalised = problem.l1.any() or problem.l2.any()
     rounding = ROUNDING * len(problem.t)
-    w, _, y, loss = here = _visit(problem, np.zeros(problem.shape), np.zeros_like(problem.t))
+    w, a = np.zeros(problem.shape), np.zeros_like(problem.t)
+    loss, y = problem.evaluate(w, a)
     accuracy, drifting = 0.3, 0
     for n_iter in range(1, max_iter + 1):
         g = problem.gradient(w, y)
-        negligible = max(tol * loss, rounding)
-        step, change, exact = find_step(w, y, g, accuracy, negligible)
-        promised = problem.promise(w, g, step)
-        reached = _line_search(problem, here, step, change, promised)
-        if reached is None:
-            return here.w, n_iter, Outcome.UNFINISHED
-        w, _, y, loss = here = reached
+        step, solved = find_step(problem, w, y, g, accuracy)
+        change, promised = scores(problem.X, step), problem.promise(w, g, step)
+
+        # A full step can overshoot, so we halve it until the loss falls.
+        for length in 0.5 ** np.arange(60):
+            new_w, new_a = problem.least_penalised(w + length * step), a + length * change
+            new_loss, y = problem.evaluate(new_w, new_a)
+            if new_loss <= loss - 1e-4 * length * promised + rounding:
+                break
+        else:
+            return w, n_iter, Outcome.UNFINISHED
+        w, a, loss = new_w, new_a, new_loss
 
         if not penalised and loss <= max(1e-4 * problem.weight.min(), 100 * rounding):
-            return w, n_iter, Outcome.SEPARATED  # every row is on its own side, by far
+            return w, n_iter, Outcome.SEPARATED  # every row is far on its own side
+        moved = np.abs(change).max() if problem.binary else np.ptp(change, axis=1).max()
+        settled = moved < SETTLED or (penalised and promised <= rounding)
+        # Separation also shows as scores that grow while the loss stands still. An outlier causes
+        # that too, but only for a few steps.
         flat = promised <= 1e-8 * loss
-        if flat or promised <= negligible:
-            moved = np.abs(change).max() if problem.binary else np.ptp(change, axis=1).max()
-            settled = moved < SETTLED or (penalised and promised <= rounding)
-            # Scores that grow while the loss stands still. An outlier causes that too, but only
-            # for a while: then the other rows are heard, and the loss falls again.
-            drifting += flat and not settled and not penalised
-            if flat and (drifting >= 10 or (drifting >= 3 and settled)):
-                return w, n_iter, Outcome.SEPARATED
-            if settled and promised <= (negligible if exact else rounding):
-                return w, n_iter, Outcome.CONVERGED
-        drifting *= flat
+        drifting = drifting + (not settled) if flat and not penalised else 0
+        if drifting >= 10 or (drifting >= 3 and settled):
+            return w, n_iter, Outcome.SEPARATED
+        if settled and promised <= (max(tol * loss, rounding) if solved else rounding):
+            return w, n_iter, Outcome.CONVERGED
         # Solve for a step roughly at first, and more exactly as the minimum nears.
-        accuracy = min(0.3, max(abs(promised) / (loss + rounding), 10 * tol, 1e-12) ** 0.25)
+        accuracy = min(0.3, max(abs(promised) / (loss + rounding), 1e-8) ** 0.5)
     return w, max_iter, Outcome.UNFINISHED

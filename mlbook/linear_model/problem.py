@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, csr_array, hstack, issparse
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.linear_model import logistic, softmax
+from mlbook.linear_model import logistic
 
 BLOCK = 2**17  # entries of X whose share of the Hessian is found at once
 
@@ -30,9 +31,14 @@ class Problem:
 
     def __post_init__(self) -> None:
         self.binary = self.t.ndim == 1
-        self.model = logistic if self.binary else softmax
         self.shape = (self.X.shape[1], *self.t.shape[1:])  # of w
         self.size = math.prod(self.shape)
+
+    @cached_property
+    def by_columns(self) -> csc_array:
+        X = csc_array(self.X)
+        X.sum_duplicates()
+        return X
 
     def only(self, features: Indices) -> "Problem":
         parts = self.l1[features], self.l2[features], self.squares[features]
@@ -50,28 +56,88 @@ class Problem:
         penalty = self.l1_penalty(w) + float(np.vdot(self.l2 * w, w)) / 2
         if self.binary:
             return logistic.cross_entropy(a, self.t, self.weight) + penalty, logistic.sigmoid(a)
-        y = softmax.softmax(a)
-        return softmax.cross_entropy(a, y, self.t, self.weight) + penalty, y
+        loss, y = logistic.softmax_loss(a, self.t, self.weight)
+        return loss + penalty, y
 
     def gradient(self, w: Floats, y: Floats) -> Floats:
         """Of all but the L1 penalty, which has a kink."""
-        return logistic.gradient(self.X, y, self.t, self.weight) + self.l2 * w
+        if self.binary:
+            return logistic.gradient(self.X, y, self.t, self.weight) + self.l2 * w
+        return ((self.weight * (y - self.t)).T @ self.X).T + self.l2 * w  # (4), for each class
 
-    def times_hessian(self, y: Floats, step: Floats, change: Floats) -> Floats:
-        """H × step without forming H, given the change X × step in the scores."""
-        return (self.model.times_R(y, self.weight, change).T @ self.X).T + self.l2 * step
-
-    def curvature(self, y: Floats, step: Floats, change: Floats) -> float:
-        """stepᵀH step, likewise."""
-        response = self.model.times_R(y, self.weight, change)
-        return float((change * response).sum() + np.vdot(step, self.l2 * step))
+    def times_hessian(self, y: Floats, step: Floats) -> Floats:
+        """H × step, without forming H. It is how the gradient responds to the step."""
+        errors = self.weight * logistic.change_in_y(y, scores(self.X, step))
+        return (errors.T @ self.X).T + self.l2 * step
 
     def hessian(self, y: Floats) -> Floats:
         """With the weights in order of class, then of feature."""
         H = np.diag(np.broadcast_to(self.l2, self.shape).ravel("F"))
+        formula = logistic.hessian if self.binary else logistic.softmax_hessian
         size = max(1024, BLOCK // len(H))
         for at in range(0, len(y), size):
             X = self.X if size >= len(y) else self.X[at : at + size]
             X = X.toarray() if issparse(X) else X
-            H += self.model.hessian(X, y[at : at + size], self.weight[at : at + size])
+            H += formula(X, y[at : at + size], self.weight[at : at + size])
         return H
+
+    def least_penalised(self, w: Floats) -> Floats:
+        """Adding a number to a feature's K weights changes no y. Add the cheapest one."""
+        if self.binary:
+            return w
+        K, l1, l2, shift = w.shape[1], self.l1, self.l2, w.mean(axis=1, keepdims=True)
+        if (
+            l1.any() and l2.any()
+        ):  # the best shift is at a kink, or where the slope between two is 0
+            level = shift + (l1.max() / l2.max()) * np.linspace(-1, 1, K + 1)
+            shift = np.where(l1 > 0, np.sort(np.hstack([w, level]))[:, K : K + 1], shift)
+        elif l1.any():  # any median will do, so keep the zeros that there are
+            middle = np.sort(w)[:, [(K - 1) // 2, K // 2]]
+            nearest = np.where(
+                abs(middle[:, :1]) <= abs(middle[:, 1:]), middle[:, :1], middle[:, 1:]
+            )
+            shift = np.where(l1 > 0, nearest, shift)
+        return w - shift
+
+
+def design_matrix(X: Table, fit_intercept: bool) -> tuple[Table, Floats]:
+    """X with a column of ones, and centred; and the point that became its origin.
+
+    Centring changes only the intercept, and spares the solver columns that are nearly all alike.
+    """
+    N, D = X.shape
+    if not fit_intercept:
+        return (csr_array(X) if issparse(X) else X), np.zeros(D)
+    if not issparse(X):
+        centre, design = _centre(X), np.empty((N, D + 1))
+        np.subtract(X, centre, out=design[:, :D])
+        design[:, D] = 1
+        return design, centre
+    X, centre = csr_array(X), np.zeros(D)
+    # A column that is mostly zeros is near its centre already; the others cost little to fill.
+    full = np.flatnonzero(np.bincount(X.indices, minlength=D) > 0.9 * N)
+    if len(full):
+        centre[full] = _centre(X[:, full].toarray())
+        X = X - csr_array(np.ones((N, 1))) @ csr_array(centre[None])
+    return hstack([X, csr_array(np.ones((N, 1)))], format="csr"), centre
+
+
+def _centre(X: Floats) -> Floats:
+    """The mean, held among ordinary values: exact for a constant, and safe from an outlier."""
+    sample = np.sort(X[:: max(1, len(X) // 12)], axis=0)
+    edge = int(len(sample) > 3)
+    return np.clip(np.full(len(X), 1 / len(X)) @ X, sample[edge], sample[-1 - edge])
+
+
+def column_squares(X: Table, penalised: bool) -> Floats:
+    """Σ x² for each column, which must fit in a float."""
+    with np.errstate(over="ignore"):
+        if issparse(X):
+            squares = csr_array((X.data**2, X.indices, X.indptr), X.shape).sum(axis=0)
+        else:
+            squares = np.einsum("nd,nd->d", X, X)
+    # A penalty holds a minute feature's weight at 0 anyway.
+    minute = not penalised and abs(X[:, np.flatnonzero(squares < 1e-200)]).sum() > 0
+    if minute or squares.max() > 1e200:
+        raise ValueError("X holds numbers too large or too small to square. Scale it.")
+    return squares

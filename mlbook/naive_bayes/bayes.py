@@ -1,122 +1,113 @@
-"""Bayes' rule in logarithms, and all that the three models share."""
+"""Naive Bayes: estimate each feature's distribution in each class, and then apply Bayes' rule.
 
-from collections.abc import Iterator
-from typing import Any, Self
+Equation numbers are those of chapter 8. Row n is of class t[n], from 0 to K − 1, and has the weight
+w[n]. Each `…_estimates` function gives a table with a row for each class and a column for each
+feature. Each `…_log_likelihood` function gives ln p(x | k), for each row x and each class k.
+
+    >>> print((7 * multinomial_estimates(counts=[[3, 1, 0]], alpha=1)).round(9))
+    [[4. 2. 1.]]
+"""
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from scipy.sparse import csr_array, issparse
+from scipy.spatial.distance import cdist
 
-from mlbook.arrays import Floats, Indices, Table
-from mlbook.compiling import njit
-from mlbook.validation import (
-    all_finite,
-    check_features,
-    check_labels,
-    check_weights,
-    checked_pieces,
-    forget_fit,
-)
-
-WORK = 2**27  # the most multiplications before Python can hear an interrupt
+from mlbook.arrays import Floats, Indices, Logarithms, Probabilities, Table, Weights
+from mlbook.shapes import check_shapes
 
 
-def log_posterior(log_joint: Floats) -> Floats:
-    """ln p(k | x), from ln p(k) + ln p(x | k): a row for each x, a column for each class."""
+@check_shapes(log_joint="N, K")
+def log_posterior(log_joint: Logarithms) -> Floats:
+    """Bayes' rule (1) in logarithms: ln p(k | x), from ln p(k) + ln p(x | k)."""
     # With the largest at 0, the exponentials cannot all underflow. The shift cancels.
     shifted = log_joint - log_joint.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
 def log(p: Floats) -> Floats:
-    """The logarithm, for which ln 0 = −∞ is an answer like any other."""
+    """The logarithm, without NumPy's warning about ln 0 = −∞."""
     with np.errstate(divide="ignore"):
         return np.log(p)
 
 
-@njit(cache=True)
-def _likeliest(log_joint: Floats) -> Indices:
-    """argmax(axis=1), which NumPy is slow at on short rows; or −1 where no class is possible."""
-    winners = np.empty(len(log_joint), np.intp)
-    for n in range(len(log_joint)):
-        winner, best = -1, -np.inf
-        for k in range(log_joint.shape[1]):
-            winner, best = (k, log_joint[n, k]) if log_joint[n, k] > best else (winner, best)
-        winners[n] = winner
-    return winners
+def class_sums(X: Table, t: Indices, w: Floats, K: int) -> Floats:
+    """sums[k, d] is the weighted sum of feature d over the rows of class k."""
+    if t.max() >= K:
+        raise ValueError(f"With K = {K}, the classes in t must be numbered from 0 to {K - 1}.")
+    if issparse(X):
+        return (X.T @ (np.eye(K)[t] * w[:, None])).T
+    belongs = csr_array((w, t, np.arange(len(t) + 1)), (len(t), K))  # w[n] at [n, t[n]]
+    return belongs.T @ X
 
 
-def check_prior(name: str, prior: Any, K: int) -> Floats:
-    prior = np.array(prior, dtype=np.float64)
-    if prior.shape != (K,):
-        raise ValueError(f"{name} must have one number for each of the {K} classes; got {prior}.")
-    if not (prior >= 0).all() or abs(prior.sum() - 1) > 1e-5:
-        raise ValueError(f"{name} must not be negative, and must sum to 1; got {prior}.")
-    return prior
+# Measurements: section 3
 
 
-class NaiveBayes(ClassifierMixin, BaseEstimator):
-    """A subclass estimates its parameters, and gives ln p(k) + ln p(x | k)."""
+@check_shapes(X="N, D", t="N", w="N")
+def gaussian_estimates(X: Floats, t: Indices, w: Weights, K: int) -> tuple[Floats, Floats]:
+    """The mean and the variance of each feature in each class."""
+    share = w / np.bincount(t, w)[t]  # how much of its class each row is: usually 1 / Nₖ
+    mean = class_sums(X, t, share, K)
+    variance = class_sums((X - mean[t]) ** 2, t, share, K)
+    return mean, variance
 
-    SPARSE = False
-    IF_IMPOSSIBLE: str
 
-    def _estimate(self, X: Table, t: Indices, weight: Floats, class_count: Floats) -> None:
-        """Set the fitted attributes, once nothing more can fail."""
-        raise NotImplementedError
+@check_shapes(X="N, D", mean="K, D", variance="K, D")
+def gaussian_log_likelihood(X: Floats, mean: Floats, variance: Weights) -> Floats:
+    """(4), added over the features."""
+    # With the weights w, "sqeuclidean" is the sum of w × (x − μ)² over the features.
+    squares = [cdist(mean[[k]], X, "sqeuclidean", w=1 / variance[k])[0] for k in range(len(mean))]
+    return -0.5 * (np.transpose(squares) + np.log(2 * np.pi * variance).sum(axis=1))
 
-    def _log_joint(self, X: Table) -> Floats:
-        raise NotImplementedError
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
+# Counts of words, yes-or-no features and categories: sections 2 and 4
 
-    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
-        forget_fit(self)
-        X = check_features(self, X, fitting=True, sparse=self.SPARSE)
-        labels, weight = check_labels(y, X.shape[0]), check_weights(sample_weight, X.shape[0])
-        classes = np.unique(labels)
-        t = classes.searchsorted(labels)
-        class_count: Any = np.bincount(t, weight)
-        self._estimate(X, t, weight.copy(), class_count)
-        self.class_count_, self.classes_ = class_count, classes
-        return self
 
-    def predict_joint_log_proba(self, X: Table) -> Floats:
-        """ln p(k) + ln p(x | k), which is −∞ where a class cannot have produced the row."""
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
-        first, *others = map(self._log_joint, self._pieces(X))
-        return np.concatenate([first, *others]) if others else first
+@check_shapes(counts="K, D")
+def multinomial_estimates(counts: Weights, alpha: float) -> Floats:
+    """(5): each word's share of all the words in a class, with α added to every count."""
+    smoothed = counts + alpha
+    smoothed[~smoothed.any(axis=1)] = 1  # a class with no words at all gets equal shares
+    return smoothed / smoothed.sum(axis=1, keepdims=True)
 
-    def _pieces(self, X: Table) -> Iterator[Table]:
-        for piece in checked_pieces(self, X, sparse=self.SPARSE):
-            N, K = piece.shape[0], len(self.classes_)
-            size = WORK * N // (K * piece.size + 1) + 1  # a sparse size leaves out the zeros
-            yield from [piece] if size >= N else (piece[at : at + size] for at in range(0, N, size))
 
-    def _possible(self, X: Table) -> Floats:
-        log_joint = self.predict_joint_log_proba(X)
-        if not all_finite(log_joint):
-            lost = np.flatnonzero(~np.isfinite(log_joint.max(axis=1)))
-            if len(lost):
-                raise ValueError(
-                    f"Row {lost[0]} has probability 0 in every class, so its posterior is 0 / 0. "
-                    + self.IF_IMPOSSIBLE
-                )
-        return log_joint
+@check_shapes(theta="K, D")
+def multinomial_log_likelihood(X: Table, theta: Probabilities) -> Floats:
+    """The sum in (6). X holds each row's word counts, and may be sparse."""
+    never = theta == 0  # only possible with α = 0
+    scores = X @ np.log(np.where(never, 1, theta)).T  # a word that is absent adds 0, not 0 × −∞
+    if never.any():
+        scores[X @ never.T > 0] = -np.inf
+    return scores
 
-    def predict_log_proba(self, X: Table) -> Floats:
-        # NumPy is slow to sum many short rows, unless their columns lie together in memory.
-        return log_posterior(np.asfortranarray(self._possible(X)))
 
-    def predict_proba(self, X: Table) -> Floats:
-        return np.exp(self.predict_log_proba(X))
+@check_shapes(counts="K, D", class_count="K")
+def bernoulli_estimates(counts: Weights, class_count: Weights, alpha: float) -> Floats:
+    """(3): the share of a class's rows in which a feature is 1, with α added to each outcome."""
+    total = class_count[:, None] + 2 * alpha
+    return np.divide(counts + alpha, total, out=np.full(counts.shape, 0.5), where=total > 0)
 
-    def predict(self, X: Table) -> NDArray[Any]:
-        """The likeliest class; of tied ones, the first."""
-        winners = _likeliest(self.predict_joint_log_proba(X))
-        if winners.min() < 0:
-            self._possible(X)  # raises, with the row at fault
-        return self.classes_[winners]
+
+@check_shapes(theta="K, D")
+def bernoulli_log_likelihood(X: Table, theta: Weights) -> Floats:
+    """Σ x ln θ + (1 − x) ln(1 − θ), arranged so that only the ones in X take time."""
+    never, always = theta == 0, theta >= 1  # only possible with α = 0
+    if_one, if_zero = np.log(np.where(never, 1, theta)), np.log(np.where(always, 1, 1 - theta))
+    scores = X @ (if_one - if_zero).T + if_zero.sum(axis=1)
+    if never.any() or always.any():
+        scores[(X @ never.T > 0) | (always.sum(axis=1) > X @ always.T)] = -np.inf
+    return scores
+
+
+def category_counts(x: Indices, t: Indices, w: Floats, K: int, V: int) -> Floats:
+    """counts[k, v] is the weight of the rows of class k whose value of one feature is v."""
+    return np.bincount(t * V + x, w, minlength=K * V).reshape(K, V).astype(float)
+
+
+def categorical_log_likelihood(X: Floats, log_thetas: list[Floats]) -> Floats:
+    """The product in (2), in logarithms. A feature whose value is NaN is left out of it."""
+    scores = np.zeros((len(X), len(log_thetas[0])))
+    for x, log_theta in zip(X.T, log_thetas, strict=True):
+        with_unknown = np.vstack([log_theta.T, np.zeros(len(log_theta))])  # the last row adds 0
+        scores += with_unknown.take(np.where(np.isnan(x), -1, x).astype(np.intp), axis=0)
+    return scores

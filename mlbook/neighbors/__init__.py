@@ -1,10 +1,8 @@
 """Nearest neighbours (chapter 6).
 
-`searching` has the distance and the two ways to find neighbours, which `kd_tree` and `brute`
-prepare and run. `voting` turns neighbours into predictions, and `estimators` joins the two.
+`searching` finds the neighbours, by brute force or in a k-d tree, and `knn` has their vote.
 """
 
-from mlbook.neighbors.estimators import KNeighborsClassifier, KNeighborsRegressor
-from mlbook.neighbors.kd_tree import KDTree
+from mlbook.neighbors.estimators import KDTree, KNeighborsClassifier, KNeighborsRegressor
 
 __all__ = ["KDTree", "KNeighborsClassifier", "KNeighborsRegressor"]

@@ -1,56 +1,136 @@
-"""k nearest neighbours for classes and for numbers, with scikit-learn's parameters."""
+"""The k-d tree and the k-nearest-neighbour estimators, with scikit-learn's parameters."""
 
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from mlbook.arrays import Floats, Indices, Table
-from mlbook.neighbors import shortlists
-from mlbook.neighbors.brute import BruteForce
-from mlbook.neighbors.kd_tree import KDTree
-from mlbook.neighbors.voting import average, inverse_distance, vote
+from mlbook.neighbors import knn, searching
 from mlbook.validation import (
     check_choice,
     check_features,
     check_integer,
     check_labels,
+    check_number,
     check_targets,
+    forget_fit,
 )
 
 WEIGHTS = ("uniform", "distance")
+# Queries are answered a block at a time. That keeps memory small, and lets you interrupt.
+MOST_QUERIES, MOST_NEIGHBOURS = 1024, 2**16
 
 
+def _check_p(p: Any) -> float:
+    if not (isinstance(p, float | np.floating) and p == np.inf):
+        check_number("p", p, above=0)
+    return float(p)
+
+
+def _check_k(name: str, k: Any, n_rows: int) -> int:
+    check_integer(name, k, at_least=1)
+    if k > n_rows:
+        raise ValueError(f"{name} is {k}, but there are only n_samples = {n_rows} rows to choose.")
+    return int(k)
+
+
+def _blocks(find: Callable[..., Any], queries: Floats, k: int, p: float) -> Iterator[Any]:
+    size = max(1, min(MOST_QUERIES, MOST_NEIGHBOURS // k))
+    for first in range(0, len(queries), size):
+        distances, rows, *_ = find(queries[first : first + size], k, p)
+        if distances[:, -1].max() == np.inf:
+            raise ValueError("A distance is too large for a float. Scale X, or use a larger p.")
+        yield distances, rows
+
+
+def _without_self(blocks: Iterator[Any]) -> Iterator[Any]:
+    """From the k + 1 neighbours of each training row, the k that are not the row itself."""
+    first = 0
+    for distances, rows in blocks:
+        others = rows != np.arange(first, first + len(rows))[:, None]
+        others[others.all(axis=1), -1] = False  # earlier copies of the row took every place
+        yield distances[others].reshape(len(rows), -1), rows[others].reshape(len(rows), -1)
+        first += len(rows)
+
+
+def _joined(blocks: Iterator[Any], return_distance: bool) -> Any:
+    distances, rows = map(np.concatenate, zip(*blocks, strict=True))
+    return (distances, rows) if return_distance else rows
+
+
+class Trace(NamedTuple):
+    """One search: its answer, and what it cost."""
+
+    distances: Floats
+    rows: Indices
+    leaves: Indices  # the nodes opened, in order
+    n_distances: int  # to points; the search also measures one to each box that it considers
+
+
+class KDTree:
+    """Finds the nearest rows of X without measuring them all. `nodes` holds the tree's arrays."""
+
+    def __init__(self, X: Table, leaf_size: int = 40, *, p: float = 2) -> None:
+        check_integer("leaf_size", leaf_size, at_least=1)
+        self.p = _check_p(p)
+        self.data = check_array(X, dtype=np.float64, order="C", copy=True, input_name="X")
+        self.nodes = searching.build(self.data, leaf_size)
+
+    def query(self, X: Table, k: int = 1, return_distance: bool = True) -> Any:
+        """For each row of X, the distances to its k nearest and their rows, nearest first."""
+        find = partial(searching.search, self.nodes)
+        return _joined(_blocks(find, *self._checked(X, k), self.p), return_distance)
+
+    def trace(self, x: Any, k: int = 1) -> Trace:
+        """Search for the one point x, and tell which leaves that opened."""
+        queries, k = self._checked(np.reshape(x, (1, -1)), k)
+        distances, rows, leaves = searching.search(self.nodes, queries, k, self.p)
+        sizes = self.nodes.stop[leaves] - self.nodes.start[leaves]
+        return Trace(distances[0], rows[0], np.array(leaves), int(sizes.sum()))
+
+    def cells(self, lower: Any, upper: Any) -> tuple[Floats, Floats]:
+        """Two corners of each node's share of the box from `lower` to `upper`, for drawing."""
+        lowers, uppers = (np.full(self.nodes.lower.shape, end, float) for end in (lower, upper))
+        for node in np.flatnonzero(self.nodes.feature >= 0):
+            left, right, d = 2 * node + 1, 2 * node + 2, self.nodes.feature[node]
+            lowers[[left, right]], uppers[[left, right]] = lowers[node], uppers[node]
+            cut = np.clip(self.nodes.threshold[node], lowers[node, d], uppers[node, d])
+            uppers[left, d] = lowers[right, d] = cut
+        return lowers, uppers
+
+    def _checked(self, X: Table, k: int) -> tuple[Floats, int]:
+        queries, (N, D) = check_array(X, dtype=np.float64, input_name="X"), self.data.shape
+        if queries.shape[1] != D:
+            raise ValueError(f"The query has {queries.shape[1]} features, but the tree has {D}.")
+        return queries, _check_k("k", k, N)
+
+
+@dataclass(eq=False, repr=False)
 class _KNeighbors(BaseEstimator):
-    def __init__(
-        self,
-        n_neighbors: int = 5,
-        *,
-        weights: str = "uniform",
-        algorithm: str = "auto",
-        leaf_size: int = 30,
-        p: float = 2,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.algorithm = algorithm
-        self.leaf_size = leaf_size
-        self.p = p
+    n_neighbors: int = 5
+    _: KW_ONLY
+    weights: str = "uniform"
+    algorithm: str = "auto"
+    leaf_size: int = 30
+    p: float = 2
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_finder")
+        return hasattr(self, "n_samples_fit_")
 
     def _begin_fit(self, X: Table) -> Floats:
-        for name in ("_finder", "_t", "classes_", "tree_", "n_samples_fit_"):
-            self.__dict__.pop(name, None)  # a fit that fails must not leave half a model
+        forget_fit(self)
         check_integer("n_neighbors", self.n_neighbors, at_least=1)
         check_integer("leaf_size", self.leaf_size, at_least=1)
         check_choice("weights", self.weights, WEIGHTS)
         check_choice("algorithm", self.algorithm, ("auto", "kd_tree", "brute"))
-        shortlists.check_p(self.p)
+        _check_p(self.p)
         return check_features(self, X, fitting=True, sparse=False)
 
     def _remember(self, X: Floats) -> Self:
@@ -60,31 +140,25 @@ class _KNeighbors(BaseEstimator):
         tree_pays = D <= 15 and (D <= 5 or self.p != 2 or 2 ** (D + 5) <= N)
         use_tree = tree_pays if self.algorithm == "auto" else self.algorithm == "kd_tree"
         self.tree_ = KDTree(X, self.leaf_size, p=self.p) if use_tree else None
-        self.n_samples_fit_ = N
-        self._finder = self.tree_ or BruteForce(X, float(self.p))
+        self._X, self._p, self.n_samples_fit_ = X, float(self.p), N
         return self
 
-    def _blocks(self, X: Table, k: int, in_order: bool = True) -> Iterator[shortlists.Block]:
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
-        k = shortlists.check_k("n_neighbors", k, self.n_samples_fit_ - (X is None))
+    def _neighbours(self, X: Table, k: int) -> Iterator[Any]:
+        check_is_fitted(self)
+        k = _check_k("n_neighbors", k, self.n_samples_fit_ - (X is None))
+        if self.tree_ is None:
+            find: Any = partial(searching.brute_force, self._X)
+        else:
+            find = partial(searching.search, self.tree_.nodes)
         if X is None:
-            return shortlists.without_self(self._finder.blocks(self._finder.data, k + 1))
-        X = check_features(self, X, fitting=False, sparse=False)
-        if isinstance(self._finder, BruteForce):
-            return self._finder.blocks(X, k, in_order)
-        return self._finder.blocks(X, k)
+            return _without_self(_blocks(find, self._X, k + 1, self._p))
+        return _blocks(find, check_features(self, X, fitting=False, sparse=False), k, self._p)
 
-    def _voters(self, X: Table, in_order: bool = True) -> Iterator[tuple[Indices, Floats]]:
-        """The neighbours and their weights, in blocks, so that memory does not grow with k."""
+    def _voters(self, X: Table) -> Iterator[tuple[Indices, Floats]]:
         check_choice("weights", self.weights, WEIGHTS)
-        ones: Floats = np.ones((0, 0))
-        for distances, rows in self._blocks(X, self.n_neighbors, in_order):
-            if self.weights == "distance":
-                yield rows, inverse_distance(distances)
-            else:
-                ones = ones if ones.shape == rows.shape else np.ones(rows.shape)
-                yield rows, ones
+        weigh = knn.inverse_distance if self.weights == "distance" else np.ones_like
+        for distances, rows in self._neighbours(X, self.n_neighbors):
+            yield rows, weigh(distances)
 
     def kneighbors(
         self, X: Table = None, n_neighbors: int | None = None, return_distance: bool = True
@@ -94,7 +168,7 @@ class _KNeighbors(BaseEstimator):
         Without X, those of each training row, which is not its own neighbour.
         """
         k = self.n_neighbors if n_neighbors is None else n_neighbors
-        return shortlists.joined(self._blocks(X, k), return_distance)
+        return _joined(self._neighbours(X, k), return_distance)
 
 
 class KNeighborsClassifier(ClassifierMixin, _KNeighbors):
@@ -109,12 +183,7 @@ class KNeighborsClassifier(ClassifierMixin, _KNeighbors):
         return self._remember(X)
 
     def _shares(self, X: Table) -> Iterator[Floats]:
-        # A count is the same in any order, but a sum of floats is not.
-        for neighbours, weights in self._voters(X, in_order=self.weights != "uniform"):
-            K = len(self.classes_)
-            size = max(1, 8 * shortlists.ENTRIES // K)
-            for at in range(0, len(neighbours), size):
-                yield vote(self._t, neighbours[at : at + size], weights[at : at + size], K)
+        return (knn.vote(self._t, *voters, len(self.classes_)) for voters in self._voters(X))
 
     def predict_proba(self, X: Table) -> Floats:
         return np.concatenate(list(self._shares(X)))
@@ -136,4 +205,4 @@ class KNeighborsRegressor(RegressorMixin, _KNeighbors):
         return self._remember(X)
 
     def predict(self, X: Table) -> Floats:
-        return np.concatenate([average(self._t, *voters) for voters in self._voters(X)])
+        return np.concatenate([knn.average(self._t, *voters) for voters in self._voters(X)])

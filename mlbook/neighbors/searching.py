@@ -1,187 +1,181 @@
-"""The Minkowski distance, and the search for the k nearest rows: in a k-d tree, or among all.
+"""Find the k nearest rows: by brute force, or without measuring them all, in a k-d tree.
 
-Each query has a shortlist, `distances` and `rows`, which `ranking` describes.
+Equation numbers are those of chapter 6, and the tree is its section 5. The answer for a query is a
+shortlist: `rows[j]` is its j-th nearest row of X, and `distances[j]` is how far away that row is.
+
+    >>> X = [[2, 3], [5, 4], [9, 6], [4, 7], [8, 1], [7, 2]]
+    >>> distances, rows, opened = search(build(X, leaf_size=1), [[3, 4.5]], k=2)
+    >>> print(distances.round(3), rows, brute_force(X, [[3, 4.5]], k=2)[1])
+    [[1.803 2.062]] [[0 1]] [[0 1]]
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
+from scipy.spatial.distance import cdist
+from sklearn.utils.extmath import row_norms
 
-from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import LEAN, compiled, inlined, njit
-from mlbook.neighbors.building import Nodes
-from mlbook.neighbors.ranking import bits, insert, offer, put_in_order
-from mlbook.neighbors.shortlists import Block
+from mlbook.arrays import Floats, Indices
+from mlbook.shapes import check_shapes
 
-MARGIN = 1 + 1e-12  # a bound must clear the k-th distance by more than rounding could
+BLOCK = 2**18  # pairs of a query and a row that brute force handles at a time
+MARGIN = 1 + 1e-12  # a box is skipped only if it is too far by more than a rounding error
 
 
-@njit(**LEAN, forceinline=True, fastmath={"reassoc"})
-def minkowski(x: Floats, z: Floats, p: float) -> float:
-    """(Σ |x_d − z_d|ᵖ)^(1/p): city blocks for p = 1, a straight line for 2, the largest for ∞."""
-    total = 0.0
-    if p == 1:
+@njit(cache=True, boundscheck=True)
+def measure(x: Floats, Z: Floats, rows: range, p: float, found: Floats) -> None:
+    """Set found[n] to the Minkowski distance (3) from x to Z[n], for each n in `rows`."""
+    for n in rows:
+        total, largest = 0.0, 0.0
         for d in range(len(x)):
-            total += abs(x[d] - z[d])
-        return total
-    if p == 2:
-        for d in range(len(x)):
-            total += (x[d] - z[d]) ** 2
-        if 1e-290 < total < 1e290:  # the squares neither overflowed nor vanished
-            return np.sqrt(total)
-    return _largest_difference(x, z) if p == np.inf else _any_power(x, z, p)
+            difference = abs(x[d] - Z[n, d])
+            total += difference if p == 1 else difference**2
+            largest = max(largest, difference)
+        if p == 2 and 1e-140 < largest < 1e140:
+            found[n] = np.sqrt(total)  # (1)
+        elif p == 1:
+            found[n] = total
+        elif p == np.inf or largest == 0 or largest == np.inf:
+            found[n] = largest
+        else:  # in units of the largest difference, so that no power can overflow
+            total = 0.0
+            for d in range(len(x)):
+                total += (abs(x[d] - Z[n, d]) / largest) ** p
+            found[n] = largest * total ** (1 / p)
 
 
-@inlined
-def _largest_difference(x: Floats, z: Floats) -> float:
-    largest = np.int64(0)
-    for d in range(len(x)):
-        largest = max(largest, bits(abs(x[d] - z[d])))
-    return np.int64(largest).view(np.float64)
+@njit(cache=True, boundscheck=True, forceinline=True)
+def shortlist(distances: Floats, rows: Indices, new_distance: float, new_row: int) -> None:
+    """Put a row in its place among the k nearest so far. Of equals, the earlier row wins."""
+    place = len(rows)
+    while place > 0 and (new_distance, new_row) < (distances[place - 1], rows[place - 1]):
+        place -= 1
+        if place + 1 < len(rows):  # the beaten entry moves down; the last one drops off
+            distances[place + 1], rows[place + 1] = distances[place], rows[place]
+    if place < len(rows):
+        distances[place], rows[place] = new_distance, new_row
 
 
-@compiled
-def _any_power(x: Floats, z: Floats, p: float) -> float:
-    """The same formula in units of the largest difference, where no power can overflow."""
-    largest, total = _largest_difference(x, z), 0.0
-    if largest == 0 or largest == np.inf:
-        return largest
-    for d in range(len(x)):
-        ratio = abs(x[d] - z[d]) / largest
-        total += ratio ** int(p) if p < 64 and p == int(p) else ratio**p
-    return largest * total ** (1 / p)
+@check_shapes(X="N, D", queries="M, D")
+def brute_force(X: Floats, queries: Floats, k: int, p: float = 2) -> tuple[Floats, Indices]:
+    """The k nearest rows of X to each query, found by considering every row."""
+    if not 1 <= k <= len(X):
+        raise ValueError("k must be from 1 to the number of rows.")
+    distances, neighbours = np.full((len(queries), k), np.inf), np.full((len(queries), k), -1)
+    size = max(BLOCK // len(queries), 1)
+    for first in range(0, len(X), size):
+        bounds = lower_bounds(queries, X[first : first + size], p)
+        _consider(X, first, queries, p, bounds, distances, neighbours)
+    return distances, neighbours
 
 
-class Notes(NamedTuple):
-    """What a tree search writes down as it goes."""
-
-    waiting: Indices  # a stack of the nodes still to visit
-    opened: Indices  # the leaves opened, in order
-    corner: Floats  # the point of a box that is nearest to the query
-    distances: Floats  # a longer shortlist, kept from query to query; see `_search_each`
-    rows: Indices
-    before: Indices  # the rows that were on it when this search began
-    listed: Flags  # the same, as a flag for each row of X
-
-
-@inlined
-def _box_distance(tree: Nodes, node: int, x: Floats, p: float, corner: Floats) -> float:
-    for d in range(len(x)):
-        corner[d] = min(max(x[d], tree.lower[node, d]), tree.upper[node, d])
-    return minkowski(x, corner, p)
+def lower_bounds(queries: Floats, Z: Floats, p: float) -> Floats:
+    """Quick estimates of the squared distances, lowered by the most that they can be wrong."""
+    sure = 1 - 1e-15 * (Z.shape[1] + 8)
+    with np.errstate(all="ignore"):
+        if p != 2:
+            return np.nan_to_num((sure * cdist(queries, Z, "minkowski", p=p)) ** 2, posinf=0)
+        # ‖x − z‖² = ‖x‖² + ‖z‖² − 2xᵀz needs only one matrix product, but it loses digits.
+        bounds = (-2 * queries) @ Z.T
+        bounds += sure * row_norms(queries, squared=True)[:, None]
+        bounds += sure * row_norms(Z, squared=True) - 1e-300
+        return bounds
 
 
-@inlined
-def _measure(x: Floats, z: Floats, p: float, limit: float) -> float:
-    """The distance; or ∞, without taking slow powers, if one difference is past the limit."""
-    if p != 1 and p != 2 and p != np.inf and _largest_difference(x, z) > limit:
-        return np.inf
-    return minkowski(x, z, p)
-
-
-@njit(cache=True, inline="always")
-def search(tree: Nodes, x: Floats, p: float, distances: Floats, rows: Indices, notes: Notes) -> int:
-    """Fill the shortlist with the rows nearest to x. Return the number of leaves opened."""
-    notes.waiting[0], n_waiting, n_opened = 0, 1, 0  # begin at the root
-    while n_waiting > 0:
-        n_waiting -= 1
-        node = notes.waiting[n_waiting]
-        if _box_distance(tree, node, x, p, notes.corner) > distances[-1] * MARGIN:
-            continue  # nothing in this box can beat the k-th nearest so far
-        if tree.feature[node] < 0:  # a leaf: measure its points
-            for n in range(tree.start[node], tree.stop[node]):
-                if not notes.listed[tree.rows[n]]:
-                    distance = _measure(x, tree.points[n], p, distances[-1])
-                    offer(distances, rows, distance, tree.rows[n])
-            notes.opened[n_opened] = node
-            n_opened += 1
-        else:  # visit the child on x's side next, and the other afterwards
-            near, far = 2 * node + 1, 2 * node + 2
-            if x[tree.feature[node]] >= tree.threshold[node]:
-                near, far = far, near
-            notes.waiting[n_waiting], notes.waiting[n_waiting + 1] = far, near
-            n_waiting += 2
-    return n_opened
-
-
-@compiled
-def search_each(tree: Nodes, queries: Floats, p: float, out: Block, notes: Notes) -> int:
-    """Search for each query. Return the number of leaves that the last search opened."""
-    # One call twice: told that these are plane distances, the compiler strips out their loops.
-    if p == 2 and queries.shape[1] == 2:
-        return _search_each(tree, queries, 2.0, out, notes)
-    return _search_each(tree, queries, p, out, notes)
-
-
-@inlined
-def _search_each(tree: Nodes, queries: Floats, p: float, out: Block, notes: Notes) -> int:
-    """On a grid, queries come close together. One search then finds a few rows more than k, and
-    the next queries only sort those again, for as long as no other row can have come near enough.
-    """
-    k, n_opened, anchor, reach = out[0].shape[1], 0, 0, 0.0
-    for m in range(len(queries)):
-        x = queries[m]
-        close = m > 0 and p >= 1 and 4 * minkowski(x, queries[m - 1], p) < out[0][m - 1, -1]
-        distances, rows = (notes.distances, notes.rows) if close else (out[0][m], out[1][m])
-        if close:
-            for i in range(len(rows)):
-                insert(distances, rows, i, minkowski(x, tree.X[rows[i]], p), rows[i])
-        else:
-            distances[:] = np.inf
-        # Every other row is at least `reach` from the anchor, and the triangle inequality holds.
-        if not close or (distances[k - 1] + minkowski(x, queries[anchor], p)) * MARGIN >= reach:
-            for i in range(len(rows) if close else 0):
-                notes.listed[rows[i]], notes.before[i] = True, rows[i]
-            n_opened = search(tree, x, p, distances, rows, notes)
-            put_in_order(distances, rows)
-            if close:
-                anchor, reach = m, min(distances[-1], 1e308)
-                for row in notes.before:
-                    notes.listed[row] = False
-        for i in range(k if close else 0):
-            out[0][m, i], out[1][m, i] = distances[i], rows[i]
-    return n_opened
-
-
-@compiled
-def scan(X: Floats, queries: Floats, p: float, out: Block, at: int) -> None:
-    """Brute force: offer every row of X, numbered from `at`, to every query."""
-    distances, rows = out
-    # Powers are slow, so first ask a distance that has none: ‖·‖ₚ ≥ factor × ‖·‖_quick.
-    quick = 1.0 if p < 2 else 2.0 if p < 6 else np.inf
-    factor = min(1.0, X.shape[1] ** (1 / p - 1 / quick))
-    for m in range(len(queries)):
-        for n in range(len(X)):
-            distance = minkowski(queries[m], X[n], quick)
-            if factor * distance <= distances[m, -1] * MARGIN:
-                distance = distance if p == quick else _any_power(queries[m], X[n], p)
-                offer(distances[m], rows[m], distance, at + n)
-
-
-@compiled
-def scan_screened(
-    X: Floats, queries: Floats, bounds: Any, guesses: Any, unit: float, out: Block, at: int
+@njit(cache=True, boundscheck=True)
+def _consider(
+    X: Floats,
+    first: int,
+    queries: Floats,
+    p: float,
+    bounds: Floats,
+    distances: Floats,
+    neighbours: Indices,
 ) -> None:
-    """`scan` for p = 2, given that bounds[m, n] ≤ (distance / unit)². A NaN rules nothing out.
-
-    The rows whose bounds are within a query's guess go first, since they rule out most others.
-    """
-    distances, rows = out
+    """Measure each row from `first` on, unless its bound shows that it is too far."""
+    found = np.empty(len(X))
     for m in range(len(queries)):
-        for cap in (guesses[m], np.float32(np.inf)):
-            limit = min(cap, np.float32((distances[m, -1] / unit) ** 2))
-            for start in range(0, len(X), 64):
-                run = bounds[m, start : start + 64]
-                n_far = np.int32(0)
-                for i in range(len(run)):  # this loop vectorises, and most runs end with it
-                    n_far = np.int32(n_far + (run[i] > limit))
-                if n_far == len(run):
-                    continue
-                for i in range(len(run)):
-                    if not run[i] > limit and run[i] != np.inf:
-                        run[i] = np.inf  # no true bound is, so this marks the row as offered
-                        distance = minkowski(queries[m], X[start + i], 2.0)
-                        offer(distances[m], rows[m], distance, at + start + i)
-                        limit = min(cap, np.float32((distances[m, -1] / unit) ** 2))
-            if cap == np.inf:
-                break
+        x, nearest, rows = queries[m], distances[m], neighbours[m]
+        for n in range(first, first + bounds.shape[1]):
+            if not bounds[m, n - first] > nearest[-1] ** 2:  # a bound of NaN shows nothing
+                measure(x, X, range(n, n + 1), p, found)
+                shortlist(nearest, rows, found[n], n)
+
+
+class Nodes(NamedTuple):
+    """A tree as arrays. Node 0 is the root, and the children of node i are 2i + 1 and 2i + 2."""
+
+    points: Floats  # the rows of X, reordered so that each node's lie together
+    rows: Indices  # the row of X that each point was
+    start: Indices  # node i holds points[start[i] : stop[i]]
+    stop: Indices
+    feature: Indices  # the feature that a node splits on; −1 for a leaf
+    threshold: Floats  # the left child's points are at most this, and the right child's at least
+    lower: Floats  # (nodes, D): two corners of the smallest box round a node's points
+    upper: Floats
+
+
+@check_shapes(X="N, D")
+def build(X: Floats, leaf_size: int) -> Nodes:
+    """Halve the points until one more halving would leave fewer than `leaf_size` in a node."""
+    N, columns = len(X), X.T.copy()
+    n_levels = max(1, (N - 1) // leaf_size).bit_length()
+    order = columns.argsort(axis=1)  # the rows, sorted by each feature
+    ranks = np.empty_like(order)  # each row's place in each of those lists
+    np.put_along_axis(ranks, order, np.arange(N), axis=1)
+
+    rows, edges, levels = np.arange(N), np.array([0, N]), []
+    for level in range(n_levels):  # all the nodes of a level are handled together
+        start, stop = edges[:-1], edges[1:]
+        points = columns.take(rows, axis=1)
+        lower = np.minimum.reduceat(points, start, axis=1).T
+        upper = np.maximum.reduceat(points, start, axis=1).T
+        feature, threshold = np.full(len(start), -1), np.zeros(len(start))
+        if level < n_levels - 1:
+            # Sort each node's points by its widest feature, and cut them in the middle.
+            feature, middle = (upper / 2 - lower / 2).argmax(axis=1), (start + stop) // 2
+            apart, d = np.repeat(N * start, stop - start), np.repeat(feature, stop - start)
+            rows = order[d, np.sort(ranks[d, rows] + apart) - apart]  # `apart` keeps nodes apart
+            threshold = columns[feature, rows[middle]]
+            edges = np.sort(np.concatenate([edges, middle]))
+        levels.append((start, stop, feature, threshold, lower, upper))
+    arrays = (np.ascontiguousarray(np.concatenate(parts)) for parts in zip(*levels, strict=True))
+    return Nodes(X[rows], rows, *arrays)
+
+
+@check_shapes(queries="M, D")
+@njit(cache=True, boundscheck=True)
+def search(
+    tree: Nodes, queries: Floats, k: int = 1, p: float = 2.0
+) -> tuple[Floats, Indices, list[int]]:
+    """The k nearest rows to each query, with their distances; and the leaves that were opened."""
+    (M, D), N = queries.shape, len(tree.points)
+    if tree.points.shape[1] != D or not 1 <= k <= N:
+        raise ValueError("A query needs the tree's features, and k must be from 1 to its size.")
+    distances, neighbours = np.full((M, k), np.inf), np.full((M, k), -1)
+    corner, found, opened = np.empty((1, D)), np.empty(N), []
+    for m in range(M):
+        x, nearest, rows = queries[m], distances[m], neighbours[m]  # x and its shortlist
+        waiting = [0]  # the nodes still to visit; we begin at the root
+        while waiting:
+            node = waiting.pop()
+            for d in range(D):  # the point of the node's box that is nearest to x
+                corner[0, d] = min(max(x[d], tree.lower[node, d]), tree.upper[node, d])
+            measure(x, corner, range(1), p, found)
+            if found[0] > nearest[-1] * MARGIN:
+                continue  # nothing in this box can beat the k-th nearest so far
+
+            if tree.feature[node] == -1:  # a leaf: measure its points
+                opened.append(node)
+                inside = range(tree.start[node], tree.stop[node])
+                measure(x, tree.points, inside, p, found)
+                for n in inside:
+                    shortlist(nearest, rows, found[n], tree.rows[n])
+            else:
+                near, far = 2 * node + 1, 2 * node + 2
+                if x[tree.feature[node]] >= tree.threshold[node]:
+                    near, far = far, near
+                waiting.append(far)
+                waiting.append(near)  # added last, so it is visited next
+    return distances, neighbours, opened

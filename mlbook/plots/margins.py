@@ -13,7 +13,7 @@ from mlbook.arrays import Floats, Table
 from mlbook.plots.classes import REGION_TINT, Surface, grid, grid_rows, like, points, rings
 from mlbook.plots.style import BLUE, GREEN, INK, ORANGE, PURPLE, class_colour, tint
 from mlbook.svm import SVC
-from mlbook.svm.dual import Solution
+from mlbook.svm.working_set import Solution
 
 EDGE: dict[str, Any] = {"linewidth": 0.9, "linestyle": "--"}
 

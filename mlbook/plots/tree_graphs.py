@@ -9,7 +9,7 @@ import graphviz
 from mlbook.arrays import Table
 from mlbook.plots.graphs import as_label, new_graph
 from mlbook.plots.style import BLUE, GREY, INK, ORANGE, leaf_colour, tint
-from mlbook.tree.outline import Description, Outline, number, rows
+from mlbook.tree.export import Description, Outline, number, rows
 
 MAX_WIDTH = 10  # nodes side by side: about what a page can show
 MAX_DEPTH = 8

@@ -1,12 +1,8 @@
 """Support vector machines (chapter 1).
 
-Read `smo` first: it is the algorithm. `dual` states the problem that it solves, and `classifier`
-and `regressor` pose theirs in that form. The rest saves it work: `rows` computes only the kernel
-values that it asks for, `shrinking` spares it the settled points, and `solver` feeds it large
-problems a piece at a time. `duels` is for more than two classes.
+Read `smo` first: it is the algorithm. `working_set` runs it on a large problem, a part at a time.
 """
 
-from mlbook.svm.classifier import SVC
-from mlbook.svm.regressor import SVR
+from mlbook.svm.estimators import SVC, SVR
 
 __all__ = ["SVC", "SVR"]

@@ -5,14 +5,11 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import issparse
+from sklearn.utils.extmath import row_norms
 
 from mlbook.arrays import Floats, Table
-from mlbook.svm.elementwise import POLY, RBF, SIGMOID, finish, squared_distances
-from mlbook.validation import all_finite
 
 Kernel: TypeAlias = Callable[[Table, Table], Floats]
-
-NOT_FINITE = "The kernel gave NaN or infinity. Scale the features, or lower gamma or degree."
 
 
 def linear(A: Table, B: Table) -> Floats:
@@ -22,17 +19,31 @@ def linear(A: Table, B: Table) -> Floats:
 
 def polynomial(A: Table, B: Table, gamma: float, coef0: float, degree: int) -> Floats:
     """k(x, x′) = (γ xᵀx′ + θ)ᵈ"""
-    return _finished(linear(A, B), POLY, gamma, coef0, degree)
+    base = linear(gamma * A, B) + coef0
+    K = np.ones_like(base)
+    for _ in range(degree):  # many times quicker than `base**degree`
+        K *= base
+    return K
 
 
 def rbf(A: Table, B: Table, gamma: float) -> Floats:
-    """k(x, x′) = exp(−γ ‖x − x′‖²)"""
-    return _finished(squared_distances(A, B, linear(A, B), gamma), RBF, gamma)
+    """k(x, x′) = exp(−γ ‖x − x′‖²), where ‖x − x′‖² = ‖x‖² + ‖x′‖² − 2xᵀx′"""
+    a, b = gamma * row_norms(A, squared=True), gamma * row_norms(B, squared=True)
+    exponent = linear(2 * gamma * A, B)
+    exponent -= a[:, None]
+    exponent -= b
+
+    # Far from the origin, that subtraction loses digits. Then we measure the near pairs directly.
+    rounding_error = 1e-15 * (a.max() + b.max())
+    if rounding_error > 1e-10:
+        m, n = np.nonzero(exponent > -750 - rounding_error)  # e⁻⁷⁵⁰ is 0 as a float
+        exponent[m, n] = -gamma * row_norms(A[m] - B[n], squared=True)
+    return np.exp(exponent, out=exponent)
 
 
 def sigmoid(A: Table, B: Table, gamma: float, coef0: float) -> Floats:
     """k(x, x′) = tanh(γ xᵀx′ + θ)"""
-    return _finished(linear(A, B), SIGMOID, gamma, coef0)
+    return np.tanh(linear(gamma * A, B) + coef0)
 
 
 def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:
@@ -45,16 +56,12 @@ def evaluate(kernel: Kernel, A: Table, B: Table) -> Floats:
             f"kernel(A, B) must give one value for each row of A with each row of B: "
             f"shape {expected}, not {K.shape}."
         )
-    if not all_finite(K):
-        raise ValueError(NOT_FINITE)
-    return K
-
-
-def _finished(K: Floats, kind: int, gamma: float, coef0: float = 0, degree: int = 1) -> Floats:
-    K = np.ascontiguousarray(K)
-    finish(K.reshape(-1), kind, float(gamma), float(coef0), int(degree))
+    if not np.isfinite(K).all():
+        raise ValueError(
+            "The kernel gave NaN or infinity. Scale the features, or lower gamma or degree."
+        )
     return K
 
 
 def _dense(matrix: Table) -> Floats:
-    return np.ascontiguousarray(matrix.toarray() if issparse(matrix) else matrix, np.float64)
+    return np.asarray(matrix.toarray() if issparse(matrix) else matrix, np.float64)

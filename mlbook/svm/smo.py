@@ -1,78 +1,122 @@
-"""Sequential minimal optimisation: climb the dual, two coefficients at a time.
+"""Sequential minimal optimisation (SMO): train an SVM, two coefficients at a time.
 
-K is the N × N Gram matrix, which works out a row when it is asked for. The arrays have length N:
-    c             the signed coefficients; in a classifier, cₙ = tₙaₙ
-    g             the gradient of the dual; in a classifier, gₙ = tₙ − Σₘ cₘKₙₘ
-    lower, upper  the box that each coefficient must stay in
+Equation numbers are those of chapter 1, sections 6 and 9. SMO solves the dual problem (11):
+
+    maximise    Σₙ tₙcₙ − ½ Σₙ Σₘ cₙcₘKₙₘ
+    subject to  Σₙ cₙ = 0  and  lowerₙ ≤ cₙ ≤ upperₙ
+
+K is the Gram matrix, c holds the coefficients, and g is the gradient of the dual, (12).
+At the start, c = 0 and so g = t. For the chapter's three points:
+
+    >>> X = np.array([[3, 3], [4, 3], [1, 1]])
+    >>> t, lower, upper = classification_dual(t=[1, 1, -1], C=[1000, 1000, 1000])
+    >>> c, g, steps = smo(X @ X.T, [0, 0, 0], t, lower, upper)
+    >>> print(c, bias(c, g, lower, upper), steps)
+    [ 0.25  0.   -0.25] -2.0 1
 """
 
 import numpy as np
+from numba import njit
 
 from mlbook.arrays import Floats
-from mlbook.compiling import LEAN, njit
-from mlbook.svm.rows import Rows, row
-
-# Where the dual has no curvature, dividing by this sends the step to the edge of the box.
-FLAT = 1e-100
+from mlbook.shapes import check_shapes
 
 
-@njit(cache=True, inline="always")
-def curvature(K_ii: float, K_jj: float, K_ij: float) -> float:
-    """η: the squared distance between points i and j in feature space."""
-    return max(K_ii + K_jj - 2 * K_ij, FLAT)
+@check_shapes(t="N", C="N")
+def classification_dual(t: Floats, C: Floats) -> tuple[Floats, Floats, Floats]:
+    """The t, lower and upper of (11) for a classifier. Each point can have its own C."""
+    if (np.abs(t) != 1).any():
+        raise ValueError("Each label in t must be -1 or +1.")
+    lower = np.where(t > 0, 0, -C)
+    upper = np.where(t > 0, C, 0)
+    return t, lower, upper
 
 
-@njit(cache=True, inline="always")
-def argmax(values: Floats) -> int:
-    """np.argmax without its search for NaN, which doubles the time."""
-    best, largest = 0, -np.inf
-    for n in range(len(values)):
-        if values[n] > largest:
-            best, largest = n, values[n]
-    return best
+@check_shapes(t="N", C="N")
+def regression_dual(t: Floats, C: Floats, epsilon: float) -> tuple[Floats, Floats, Floats]:
+    """The same for regression, (15). Each point is listed twice: first for aₙ, then for −âₙ."""
+    zeros = np.zeros(len(t))
+    targets = np.concatenate([t - epsilon, t + epsilon])
+    lower = np.concatenate([zeros, -C])
+    upper = np.concatenate([C, zeros])
+    return targets, lower, upper
 
 
-@njit(cache=True, inline="always")
+@check_shapes(K="N, N")
+@njit(cache=True, boundscheck=True)
+def curvature(K: Floats, i: int, j: int) -> float:
+    """η, which (13) divides by. It is 0 if the two points coincide, so we keep it just above 0."""
+    return max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-100)
+
+
+@check_shapes(K="N, N", c="N", g="N", lower="N", upper="N")
+@njit(cache=True, boundscheck=True)
 def choose_pair(
-    K: Rows, c: Floats, g: Floats, lower: Floats, upper: Floats, tol: float
-) -> tuple[int, int, float]:
-    """The coefficient i to raise, the coefficient j to lower, and the gain that they promise."""
-    score = K.scratch
-    for n in range(len(c)):  # i: the largest g among those with room to rise
-        g_n = g[n]
-        score[n] = g_n if c[n] < upper[n] else -np.inf
-    i = argmax(score)
-    g_i, K_i, diagonal = score[i], row(K, i), K.diagonal
-    K_ii = diagonal[i]
-    for n in range(len(c)):  # j: the largest gain among those with room to fall
-        slope = g_i - g[n]
-        gain = slope**2 / (2 * curvature(K_ii, diagonal[n], K_i[n]))
-        score[n] = gain if (c[n] > lower[n]) & (slope > tol) else 0.0
-    j = argmax(score)
-    return i, j, score[j]
-
-
-@njit(cache=True, inline="always")
-def take_step(K: Rows, c: Floats, g: Floats, lower: Floats, upper: Floats, i: int, j: int) -> None:
-    """Raise cᵢ and lower cⱼ by λ, up to the top of the parabola or the edge of the box."""
-    K_i, K_j = row(K, i), row(K, j)
-    room_i, room_j = upper[i] - c[i], c[j] - lower[j]
-    step = min((g[i] - g[j]) / curvature(K_i[i], K_j[j], K_i[j]), room_i, room_j)
-    # Land on an edge exactly: a rounding error short of it would count as free.
-    c[i] = upper[i] if step == room_i else c[i] + step
-    c[j] = lower[j] if step == room_j else c[j] - step
+    K: Floats, c: Floats, g: Floats, lower: Floats, upper: Floats, tol: float = 1e-3
+) -> tuple[int, int]:
+    """The coefficient i to raise, and the coefficient j to lower. If no pair helps, j is -1."""
+    # i has the largest g among the coefficients that can rise.
+    i, largest_g = -1, -np.inf
     for n in range(len(c)):
-        g[n] -= step * (K_i[n] - K_j[n])
+        if g[n] > largest_g and c[n] < upper[n]:
+            i, largest_g = n, g[n]
+
+    # j gives the largest gain among the coefficients that can fall.
+    j, largest_gain = -1, 0.0
+    for n in range(len(c)):
+        slope = largest_g - g[n]
+        if slope > tol and c[n] > lower[n]:
+            gain = slope**2 / (2 * curvature(K, i, n))  # (13)
+            if gain > largest_gain:
+                j, largest_gain = n, gain
+    return i, j
 
 
-@njit(**LEAN)
+@check_shapes(K="N, N", c="N", g="N", lower="N", upper="N")
+@njit(cache=True, boundscheck=True)
 def smo(
-    K: Rows, c: Floats, g: Floats, lower: Floats, upper: Floats, tol: float, max_steps: int
-) -> int:
-    """Improve c and g in place until KKT holds to within `tol`. Returns the steps taken."""
+    K: Floats,
+    c: Floats,
+    g: Floats,
+    lower: Floats,
+    upper: Floats,
+    tol: float = 1e-3,
+    max_steps: int = 1_000_000,
+) -> tuple[Floats, Floats, int]:
+    """Take steps until the KKT conditions hold. Returns c, g and the number of steps."""
+    c, g = c.copy(), g.copy()
     for steps in range(max_steps):
-        i, j, gain = choose_pair(K, c, g, lower, upper, tol)
-        if gain == 0:  # no pair breaks KKT by more than tol
-            return steps
-        take_step(K, c, g, lower, upper, i, j)
-    return max_steps
+        i, j = choose_pair(K, c, g, lower, upper, tol)
+        if j == -1:
+            return c, g, steps
+
+        # Raise cᵢ and lower cⱼ by the same step λ: the best one, if both have room for it.
+        best_step = (g[i] - g[j]) / curvature(K, i, j)  # (13)
+        room_i, room_j = upper[i] - c[i], c[j] - lower[j]
+        step = min(best_step, room_i, room_j)
+
+        # A coefficient that reaches its limit is set to exactly that limit.
+        # Adding the step could leave it a rounding error short, and it would then count as free.
+        c[i] = upper[i] if step == room_i else c[i] + step
+        c[j] = lower[j] if step == room_j else c[j] - step
+        for n in range(len(g)):
+            g[n] -= step * (K[i, n] - K[j, n])  # by (12)
+    return c, g, max_steps
+
+
+@check_shapes(c="N", g="N", lower="N", upper="N")
+def bias(c: Floats, g: Floats, lower: Floats, upper: Floats) -> float:
+    """b. At the solution, b ≥ gₙ wherever cₙ can rise, and b ≤ gₙ wherever cₙ can fall."""
+    can_rise, can_fall = c < upper, c > lower
+    free = can_rise & can_fall
+    if free.any():
+        return float(g[free].mean())  # they all equal b, to within the tolerance
+
+    # With no free coefficient, any b between the two limits will do. We take the middle.
+    # A limit is missing only if every point of one class has C = 0.
+    limits = []
+    if can_rise.any():
+        limits.append(g[can_rise].max())
+    if can_fall.any():
+        limits.append(g[can_fall].min())
+    return float(np.mean(limits)) if limits else 0.0

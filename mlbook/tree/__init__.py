@@ -1,14 +1,13 @@
 """Decision trees (chapter 3).
 
-CART: `examples` sorts the data, `growth` finds a node's best question, `building` makes the tree,
-`structure` holds it, `pruning` cuts it back, and `cart` has the estimators. `quinlan` has ID3 and
-C4.5, with their measures in `information`. `outline` describes any tree for printing and drawing.
+`cart` grows a binary tree, `structure` holds it, and `pruning` makes it smaller. `id3_c45` and
+`model_tree` have the other kinds of tree. `export` puts any tree into words.
 """
 
-from mlbook.tree.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from mlbook.tree.estimators import DecisionTreeClassifier, DecisionTreeRegressor
+from mlbook.tree.export import export_text
 from mlbook.tree.model_tree import ModelTreeRegressor
-from mlbook.tree.outline import export_text
-from mlbook.tree.quinlan import C45Classifier, ID3Classifier
+from mlbook.tree.multiway import C45Classifier, ID3Classifier
 
 __all__ = [
     "C45Classifier",

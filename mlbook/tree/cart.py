@@ -1,177 +1,275 @@
-"""CART for classes and for numbers, with the parameters and attributes of scikit-learn's trees."""
+"""CART: grow a binary tree, by asking at each node the question of lowest cost.
 
-from abc import abstractmethod
-from typing import Any, ClassVar, Self
+Equation numbers are those of chapter 3, sections 4 to 6. T holds the targets, with a row for each
+row of X. For regression, T has one column. For classes, it has a column for each class: 1 if the
+row is of that class, and 0 if not. The column sums of T, called S, are then the class counts.
+Row n has the weight w[n]. With weights of 1, the total weight W is the chapter's N.
+
+The chapter's five rows, of the classes A, A, B, A, B:
+
+    >>> X, T = [[1], [2], [3], [4], [5]], [[1, 0], [1, 0], [0, 1], [1, 0], [0, 1]]
+    >>> tree = grow(sort_rows(X, T), w=[1, 1, 1, 1, 1], rules=Rules(max_depth=1))
+    >>> print(tree.threshold[0], tree.predict([[2], [4]]).round(2).tolist())
+    2.5 [[1.0, 0.0], [0.33, 0.67]]
+"""
+
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin, clone
-from sklearn.utils import Bunch, Tags, check_random_state
 
-from mlbook.arrays import Floats, Indices, Table
-from mlbook.tree import growth
-from mlbook.tree.binary import BinaryTree
-from mlbook.tree.examples import Examples
-from mlbook.tree.limits import limits_of
-from mlbook.tree.pruning import prune, weakest_links
-from mlbook.validation import (
-    check_choice,
-    check_labels,
-    check_number,
-    check_outputs,
-    check_targets,
-    check_weights,
-    with_class_weight,
-)
+from mlbook.arrays import Flags, Floats, Indices, Weights
+from mlbook.shapes import check_shapes
+from mlbook.tree.structure import LEAF, NODE, Tree
+
+ROUNDING = 1e-12  # two numbers count as equal if they differ by less than this share
+
+Rows: TypeAlias = NDArray[Any]  # row numbers as np.uint32, in half the memory of Indices
 
 
-class CART(MultiOutputMixin, BinaryTree):
-    CRITERIA: ClassVar[dict[str, int]]
+class Rules(NamedTuple):
+    """How to score a question, and the limits of section 6. The defaults set no limit."""
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = None,
-        random_state: Any = None,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        ccp_alpha: float = 0.0,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_weight_fraction_leaf = min_weight_fraction_leaf
-        self.max_features = max_features
-        self.random_state = random_state
-        self.max_leaf_nodes = max_leaf_nodes
-        self.min_impurity_decrease = min_impurity_decrease
-        self.ccp_alpha = ccp_alpha
-
-    @abstractmethod
-    def _prepare(self, X: Table, y: Any, sample_weight: Any) -> Examples:
-        """Check and sort the data. An ensemble does this once for all its trees."""
-
-    def _examples(
-        self, X: Floats, slot: Indices, targets: Floats, weight: Floats, width: int
-    ) -> Examples:
-        check_choice("criterion", self.criterion, self.CRITERIA)
-        check_number("ccp_alpha", self.ccp_alpha, at_least=0)
-        examples = Examples.sorted(X, slot, targets, weight, width)
-        self.n_outputs_, self._with_gaps = slot.shape[1], examples.features_with_gaps()
-        return examples
-
-    def _grow(
-        self, examples: Examples, seed: int | None, shuffle: bool = False, penalty: float = 0.0
-    ) -> Self:
-        """`shuffle` gives ties to a random feature even when all the features are tried."""
-        D, N = examples.columns.shape
-        limits = limits_of(self, N, D, self.n_outputs_, examples.weight.sum())
-        limits = limits._replace(draws_features=True) if shuffle else limits
-        if seed is None and limits.draws_features:
-            seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        tree = examples.grow(self.CRITERIA[self.criterion], limits, seed or 0, penalty)
-        self.max_features_ = limits.max_features
-        self.tree_ = prune(tree, self.ccp_alpha) if self.ccp_alpha else tree
-        return self
-
-    def fit(self, X: Table, y: Any, sample_weight: Any = None) -> Self:
-        return self._grow(self._prepare(X, y, sample_weight), seed=None)
-
-    def cost_complexity_pruning_path(self, X: Table, y: Any, sample_weight: Any = None) -> Bunch:
-        """The α at which each branch is cut, and the total cost of the leaves after that cut."""
-        tree = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight).tree_
-        _, alphas, costs = weakest_links(tree.children_right, tree.cost)
-        return Bunch(ccp_alphas=alphas, impurities=costs)
+    entropy: bool = False  # if False: Gini impurity for classes, and squared error for numbers
+    max_depth: int = 10**9
+    max_features: int = 10**9  # how many features each node tries; chapter 4 lowers it
+    min_rows_split: int = 2
+    min_rows_leaf: int = 1
+    min_weight_leaf: float = 0.0
+    min_gain: float = 0.0
+    penalty: float = 0.0  # XGBoost's λ, which only chapter 5 uses
 
 
-class DecisionTreeRegressor(RegressorMixin, CART):
-    """Each leaf predicts the mean target of its training rows."""
-
-    CRITERIA: ClassVar = {"squared_error": growth.SQUARED_ERROR}
-
-    def _prepare(self, X: Table, y: Any, sample_weight: Any) -> Examples:
-        X = self._check_X(X, fitting=True)
-        targets = np.column_stack([check_targets(column, len(X)) for column in check_outputs(y)])
-        if np.abs(targets).max() > 1e140:
-            raise ValueError("y holds numbers too large to square. Scale it.")
-        slot = np.tile(np.arange(targets.shape[1]), (len(X), 1))
-        return self._examples(X, slot, targets, check_weights(sample_weight, len(X)), width=1)
-
-    def predict(self, X: Table) -> Floats:
-        means = self._fitted_tree().value[self.apply(X), :, 0]
-        return means[:, 0] if self.n_outputs_ == 1 else means
+NO_LIMITS = Rules()
 
 
-class DecisionTreeClassifier(ClassifierMixin, CART):
-    """Each leaf predicts the class with most weight among its rows; of tied ones, the first."""
+class Data(NamedTuple):
+    X: Floats  # (N, D)
+    T: Floats  # (N, K)
+    order: Rows  # (D, N): order[d] lists the rows, sorted by feature d, with NaN last
 
-    CRITERIA: ClassVar = {"gini": growth.GINI, "entropy": growth.ENTROPY}
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = None,
-        random_state: Any = None,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        class_weight: Any = None,
-        ccp_alpha: float = 0.0,
-    ) -> None:
-        super().__init__(
-            criterion=criterion,
-            max_depth=max_depth,
-            min_samples_split=min_samples_split,
-            min_samples_leaf=min_samples_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            max_features=max_features,
-            random_state=random_state,
-            max_leaf_nodes=max_leaf_nodes,
-            min_impurity_decrease=min_impurity_decrease,
-            ccp_alpha=ccp_alpha,
-        )
-        self.class_weight = class_weight
+@check_shapes(X="N, D", T="N, K")
+def sort_rows(X: Floats, T: Floats) -> Data:
+    return Data(X, T, X.T.copy().argsort(axis=1).astype(np.uint32))
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
 
-    def _prepare(self, X: Table, y: Any, sample_weight: Any) -> Examples:
-        X = self._check_X(X, fitting=True)
-        outputs = [check_labels(column, len(X)) for column in check_outputs(y)]
-        self._classes = [np.unique(labels) for labels in outputs]
-        sizes = [len(classes) for classes in self._classes]
-        self.classes_: Any = self._classes[0] if len(outputs) == 1 else self._classes
-        self.n_classes_: Any = sizes[0] if len(outputs) == 1 else np.array(sizes)
+@check_shapes()
+@njit(cache=True, boundscheck=True)
+def score(S: float, W: float, rules: Rules = NO_LIMITS) -> float:
+    """One column's part of the score of a side. The higher the score, the lower the cost (5)."""
+    if rules.entropy:
+        return S * np.log2(S / W) if S > 0 else 0.0
+    return S**2 / (W + rules.penalty)
 
-        weight = check_weights(sample_weight, len(X))
-        if self.class_weight is not None:
-            weight = with_class_weight(weight, self.class_weight, np.column_stack(outputs))
-        slot = np.empty((len(X), len(outputs)), np.intp)
-        for o, labels in enumerate(outputs):
-            slot[:, o] = o * max(sizes) + self._classes[o].searchsorted(labels)
-        return self._examples(X, slot, np.ones(slot.shape), weight, width=max(sizes))
 
-    def predict_proba(self, X: Table) -> Any:
-        """The share of each class in each row's leaf; for several outputs, a list of tables."""
-        leaves = self.apply(X)
-        shares = [
-            self.tree_.value[leaves, o, : len(names)] for o, names in enumerate(self._classes)
-        ]
-        return shares[0] if self.n_outputs_ == 1 else shares
+@check_shapes(x="n", rows="n", amounts="N, K", w="N", S="K")
+@njit(cache=True, boundscheck=True)
+def scan(
+    x: Floats,
+    rows: Indices,
+    amounts: Floats,
+    w: Weights,
+    S: Floats,
+    W: float,
+    rules: Rules = NO_LIMITS,
+    tie: float = ROUNDING,
+) -> tuple[float, int]:
+    """The best cut of `rows`, whose values x are sorted: its score, and how many rows go left.
 
-    def predict(self, X: Table) -> NDArray[Any]:
-        winners = self._fitted_tree().value.argmax(axis=2).take(self.apply(X), axis=0)
-        labels = [names[winners[:, o]] for o, names in enumerate(self._classes)]
-        return labels[0] if self.n_outputs_ == 1 else np.column_stack(labels)
+    Row n adds amounts[n] to the sums of its side. S and W are the totals of both sides.
+    """
+    best_score, best_size = -np.inf, 0
+    S_left, W_left = np.zeros(len(S)), 0.0
+    for size in range(1, len(rows) - rules.min_rows_leaf + 1):
+        n = rows[size - 1]  # this row moves from the right side to the left
+        W_left += w[n]
+        for k in range(len(S)):
+            S_left[k] += amounts[n, k]
+
+        if x[size - 1] > x[size]:
+            raise ValueError("The rows must be sorted by x.")
+        if x[size - 1] == x[size] or np.isnan(x[size - 1]):
+            continue  # no threshold falls between equal values, or after a missing one
+        if size < rules.min_rows_leaf or min(W_left, W - W_left) <= rules.min_weight_leaf:
+            continue  # one side would be too small
+
+        total = 0.0
+        for k in range(len(S)):
+            total += score(S_left[k], W_left, rules) + score(S[k] - S_left[k], W - W_left, rules)
+        if total > best_score + tie:  # of two equal scores, the first is kept
+            best_score, best_size = total, size
+    return best_score, best_size
+
+
+@njit(cache=True, boundscheck=True)
+def between(low: float, high: float) -> float:
+    """A threshold that has `low` on its left and `high` on its right."""
+    if np.isnan(high):
+        return np.inf  # every known value goes left, and only the missing ones go right
+    middle = low / 2 + high / 2
+    return middle if low <= middle < high else low  # two floats can be too close for a middle
+
+
+@njit(cache=True, boundscheck=True, forceinline=True)
+def sorted_rows(data: Data, start: int, stop: int, d: int) -> Rows:
+    """A node's rows, sorted by feature d. Usually they are sorted already: see `grow`."""
+    if d < len(data.order):
+        return data.order[d, start:stop]
+    rows = data.order[0, start:stop]
+    return rows[np.argsort(data.X[:, d][rows])]
+
+
+@njit(cache=True, boundscheck=True)
+def choose_question(
+    node: Any, data: Data, amounts: Floats, w: Floats, S: Floats, features: Indices, rules: Rules
+) -> bool:
+    """Write the best question into `node`. Returns whether it gains enough to be asked."""
+    W, uncut = node["weight"], 0.0  # uncut is the score of the node as it stands
+    for k in range(len(S)):
+        uncut += score(S[k], W, rules)
+    best, tie = -np.inf, ROUNDING * (node["cost"] + abs(uncut))
+
+    for tried in range(len(features)):
+        if tried >= rules.max_features and best > -np.inf:
+            break  # we go past max_features only while no feature has allowed a cut
+        d = features[tried]
+        rows = sorted_rows(data, node["start"], node["stop"], d)
+        x, missing = np.empty(len(rows)), 0
+        for i in range(len(rows)):
+            x[i] = data.X[rows[i], d]
+            missing += np.isnan(x[i])
+        if x[0] == x[-1]:
+            continue  # the feature has only one value here
+
+        # Rows with no value are last, so they try the right side. Then they try the left side.
+        for attempt in range(2 if missing else 1):
+            if attempt == 1:
+                x = np.concatenate((x[-missing:], x[:-missing]))
+                rows = np.concatenate((rows[-missing:], rows[:-missing]))
+            total, size = scan(x, rows, amounts, w, S, W, rules, tie)
+            if total > best + tie:
+                best, node["feature"], node["threshold"] = total, d, between(x[size - 1], x[size])
+                # If no value is missing here, a new row that has none will join the larger side.
+                node["missing_left"] = attempt == 1 if missing else size > len(rows) / 2
+    return best - uncut >= rules.min_gain - tie
+
+
+@njit(cache=True, boundscheck=True)
+def describe(
+    node: Any, mean: Floats, rows: Rows, T: Floats, w: Floats, amounts: Floats, rules: Rules
+) -> Floats:
+    """Fill in the node's weight, mean target and cost, and its rows' amounts. Returns their sum."""
+    K, mixed = T.shape[1], False
+    for n in rows:
+        node["weight"] += w[n]
+        for k in range(K):
+            mean[k] += w[n] * T[n, k]
+            mixed |= T[n, k] != T[rows[0], k]
+
+    S, cost = np.zeros(K), 0.0
+    for k in range(K):
+        mean[k] /= node["weight"]
+        # Subtracting the mean from every target changes the score of every cut by the same
+        # number, and keeps S² from losing digits. That is not true with entropy or a penalty.
+        origin = 0.0 if rules.entropy or rules.penalty > 0 else mean[k]
+        squares = 0.0
+        for n in rows:
+            amounts[n, k] = w[n] * (T[n, k] - origin)
+            S[k] += amounts[n, k]
+            squares += w[n] * (T[n, k] - mean[k]) ** 2
+        # For classes, the squared errors (6) of the columns add up to W × the Gini impurity.
+        cost += -score(S[k], node["weight"], rules) if rules.entropy else squares
+    node["cost"] = cost if mixed else 0.0  # exactly 0, whatever rounding did to the mean
+    return S
+
+
+@njit(cache=True, boundscheck=True, nogil=True)
+def partition(order: Rows, start: int, stop: int, goes_left: Flags) -> int:
+    """In each order[d, start:stop], put the rows that go left first. Returns where they end.
+
+    Each side keeps its order, so no feature is ever sorted again.
+    """
+    right = np.empty(stop - start, np.uint32)
+    for d in range(len(order)):
+        rows, n_left, n_right = order[d, start:stop], 0, 0
+        for n in rows:
+            # Write n to both sides, and count it on one. That is 3 times as fast as an `if`.
+            rows[n_left], right[n_right] = n, n
+            n_left += goes_left[n]
+            n_right += not goes_left[n]
+        for i in range(n_right):
+            rows[n_left + i] = right[i]
+    return start + n_left
+
+
+@njit(cache=True, boundscheck=True, nogil=True)  # nogil lets a forest use several cores
+def split_nodes(
+    nodes: Any,
+    means: Floats,
+    done: int,
+    count: int,
+    features: Indices,
+    data: Data,
+    w: Floats,
+    rules: Rules,
+) -> tuple[int, int]:
+    """Split the next few nodes, where the rules allow. Returns the new `done` and `count`.
+
+    Each row of `features` is for one node, and lists the features in the order that it tries them.
+    """
+    amounts, goes_left = np.empty(data.T.shape), np.empty(len(w), np.bool_)
+    for its_features in features:
+        if done == count:
+            break
+        node, mean = nodes[done], means[done]
+        done += 1
+        start, stop, depth = node["start"], node["stop"], node["depth"]
+        rows = data.order[0, start:stop]
+        S = describe(node, mean, rows, data.T, w, amounts, rules)
+        node["left"] = LEAF
+        if node["cost"] == 0 or depth == rules.max_depth or len(rows) < rules.min_rows_split:
+            continue
+        if not choose_question(node, data, amounts, w, S, its_features, rules):
+            continue
+
+        for n in rows:
+            x = data.X[n, node["feature"]]
+            goes_left[n] = node["missing_left"] if np.isnan(x) else x <= node["threshold"]
+        # Children at the depth limit will scan no feature, so one list of their rows is enough.
+        lists = data.order if depth + 1 < rules.max_depth else data.order[:1]
+        middle = partition(lists, start, stop, goes_left)
+
+        node["left"], left, right = count, nodes[count], nodes[count + 1]
+        left["start"], left["stop"], left["depth"] = start, middle, depth + 1
+        right["start"], right["stop"], right["depth"] = middle, stop, depth + 1
+        count += 2
+    return done, count
+
+
+@check_shapes(w="N")
+def grow(
+    data: Data, w: Weights, rules: Rules = NO_LIMITS, rng: np.random.Generator | None = None
+) -> Tree:
+    """Grow a tree level by level. With `rng`, each node tries the features in a random order."""
+    (N, D), K = data.X.shape, data.T.shape[1]
+    if len(w) != N or not w.any():
+        raise ValueError(f"w must hold a weight for each of the {N} rows, and not only zeros.")
+    # If a node tries under 1 in 15 features, sorting those is quicker than keeping D lists sorted.
+    n_lists = D if 15 * rules.max_features >= D else 1
+    data = data._replace(order=data.order[:n_lists].copy())
+    # Rows of weight 0 are moved to the end of each list, and the root holds all the others.
+    n_rows = N if w.all() else partition(data.order, 0, N, w > 0)
+    most = 2 * min(n_rows, 2 ** min(rules.max_depth, 60)) - 1  # L leaves make 2L − 1 nodes
+    nodes, means = np.zeros(most, NODE), np.zeros((most, K))
+    nodes["stop"][0] = n_rows
+
+    done, count = 0, 1  # `count` nodes exist, and the first `done` of them have had their turn
+    while done < count:  # in batches, because only Python can notice an interrupt
+        batch = max(count - done, min(most - done, 500 // D))
+        features = np.arange(D).reshape(1, D).repeat(batch, axis=0)
+        if rng is not None:
+            rng.permuted(features, axis=1, out=features)
+        done, count = split_nodes(nodes, means, done, count, features, data, w, rules)
+    return Tree.from_nodes(nodes[:count], means[:count])

@@ -1,14 +1,15 @@
 """A regression tree with a linear model in each leaf."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
 
 from mlbook.arrays import Floats, Table
-from mlbook.tree.binary import BinaryTree
-from mlbook.tree.growth import ROUNDING, between
-from mlbook.tree.structure import LEAF, Tree
+from mlbook.tree.cart import ROUNDING, between
+from mlbook.tree.estimators import BinaryTree
+from mlbook.tree.structure import LEAF, NODE, Tree
 from mlbook.validation import check_integer, check_targets
 
 MAX_CUTS = 200  # thresholds tried at a time: each costs two least-squares fits
@@ -52,17 +53,46 @@ def _standardised(X: Floats, t: Floats) -> tuple[Floats, Floats, Floats, float]:
     return np.column_stack([np.ones(len(X)), (X - centre) / unit, t - level]), centre, unit, level
 
 
+def grow(X: Floats, t: Floats, max_depth: int, min_rows: int) -> tuple[Any, list[Any]]:
+    """The NODE records; and for each node, its line's centre, slopes and level, and its mean."""
+    nodes, order = np.zeros(2 * len(X), NODE), np.arange(len(X))
+    nodes["stop"][0], count = len(X), 1
+    lines: list[Any] = []
+    while len(lines) < count:
+        node = nodes[len(lines)]
+        start, stop, depth = node["start"], node["stop"], node["depth"]
+        rows = order[start:stop].copy()
+        Z, centre, unit, mean = _standardised(X[rows], t[rows])
+        weights = least_squares(Z.T @ Z)[0]
+        lines.append((centre, weights[1:] / unit, mean + weights[0], mean))
+        Z[:, -1] -= Z[:, :-1] @ weights  # on what the line leaves, a steep trend hides no kink
+        node["weight"], node["cost"], node["left"] = len(rows), np.sum(Z[:, -1] ** 2), LEAF
+        if depth == max_depth or node["cost"] <= len(rows) * (ROUNDING * mean) ** 2:
+            continue
+        node["feature"], node["threshold"] = best_cut(X[rows], Z, min_rows)
+        if node["feature"] == LEAF:
+            continue
+
+        goes_left = X[rows, node["feature"]] <= node["threshold"]
+        order[start:stop] = np.concatenate([rows[goes_left], rows[~goes_left]])
+        middle, children = start + goes_left.sum(), nodes[count : count + 2]
+        children["start"], children["stop"] = (start, middle), (middle, stop)
+        children["depth"], node["left"] = depth + 1, count
+        count += 2
+    return nodes[:count], lines
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class ModelTreeRegressor(RegressorMixin, BinaryTree):
     """Node t's line is X @ coef_[t] + intercept_[t].
 
     By default, a leaf needs five rows for each number that its line has to fit.
     """
 
-    ALLOWS_NAN = False
+    max_depth: int = 3
+    min_samples_leaf: int | None = None
 
-    def __init__(self, *, max_depth: int = 3, min_samples_leaf: int | None = None) -> None:
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
+    ALLOWS_NAN = False
 
     def fit(self, X: Table, y: Any) -> Self:
         X = self._check_X(X, fitting=True)
@@ -71,38 +101,12 @@ class ModelTreeRegressor(RegressorMixin, BinaryTree):
         check_integer("max_depth", self.max_depth, at_least=0)
         check_integer("min_samples_leaf", min_rows, at_least=1)
 
-        nodes: list[tuple[Any, ...]] = []
-        lines = []
-        waiting = [(np.arange(len(X)), 0, -1)]  # rows, depth, and the parent of a right child
-        right: list[int] = []
-        while waiting:
-            rows, depth, parent = waiting.pop()
-            if parent >= 0:
-                right[parent] = len(nodes)
-            right.append(LEAF)
-            Z, centre, unit, level = _standardised(X[rows], t[rows])
-            weights = least_squares(Z.T @ Z)[0]
-            lines.append((centre, weights[1:] / unit, level + weights[0]))
-            Z[:, -1] -= Z[:, :-1] @ weights  # on what the line leaves, a steep trend hides no kink
-            error, d, threshold = np.mean(Z[:, -1] ** 2), LEAF, 0.0
-            if depth < self.max_depth and error > (ROUNDING * level) ** 2:
-                d, threshold = best_cut(X[rows], Z, min_rows)
-            if d != LEAF:
-                goes_left = X[rows, d] <= threshold
-                waiting += [
-                    (rows[~goes_left], depth + 1, len(nodes)),
-                    (rows[goes_left], depth + 1, -1),
-                ]
-            left = LEAF if d == LEAF else len(nodes) + 1
-            nodes.append((left, d, threshold, error, len(rows), [[level]]))
-
-        self.centres_, self.coef_, self._levels = map(np.array, zip(*lines, strict=True))
+        nodes, lines = grow(X, t, self.max_depth, min_rows)
+        centres, coef, levels, means = map(np.array, zip(*lines, strict=True))
+        order = nodes["start"].argsort(kind="stable")  # depth first, as in `tree_`
+        self.centres_, self.coef_, self._levels = centres[order], coef[order], levels[order]
         self.intercept_ = self._levels - (self.centres_ * self.coef_).sum(axis=1)
-        lefts, feature, cut, impurity, size, value = map(np.array, zip(*nodes, strict=True))
-        never = np.zeros(len(nodes), bool)
-        self.tree_ = Tree(
-            lefts, np.array(right), feature, cut, never, impurity, size, 1.0 * size, value
-        ).tidied()
+        self.tree_ = Tree.from_nodes(nodes, means[:, None])
         return self
 
     def predict(self, X: Table) -> Floats:

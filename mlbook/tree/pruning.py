@@ -1,40 +1,64 @@
-"""Cost-complexity pruning: cut the branch that saves least for each leaf, again and again."""
+"""Make a grown tree smaller. Equation numbers are those of chapter 3, section 6."""
+
+import heapq
+from collections.abc import Iterator
 
 import numpy as np
 
-from mlbook.arrays import Floats, Indices
-from mlbook.compiling import njit
+from mlbook.tree.cart import ROUNDING
 from mlbook.tree.structure import LEAF, Tree
 
 
-@njit(cache=True)
-def weakest_links(right: Indices, cost: Floats) -> tuple[Indices, Floats, Floats]:
-    """The nodes in the order that they are cut, with the α of each cut and the cost after it."""
-    branch_cost, leaves, end = cost.copy(), np.ones(len(cost)), np.arange(len(cost)) + 1
-    for t in range(len(cost) - 1, -1, -1):  # children first; t's branch is the nodes t to end[t]
-        if right[t] != LEAF:
-            branch_cost[t] = branch_cost[t + 1] + branch_cost[right[t]]
-            leaves[t], end[t] = leaves[t + 1] + leaves[right[t]], end[right[t]]
+def weakest_links(tree: Tree) -> Iterator[tuple[int, float, float]]:
+    """Cut the weakest link until only the root is left. Yields each cut's node, α and R(T)."""
+    R, left, right, parents = tree.cost, tree.children_left, tree.children_right, tree.parents
+    # For the subtree under each node m: its cost R(Tₘ), and its number of leaves |Tₘ|.
+    R_subtree, leaves = R.copy(), np.ones(len(R), int)
+    for level in reversed(list(tree.levels())):
+        asking = level[left[level] != LEAF]
+        R_subtree[asking] = R_subtree[left[asking]] + R_subtree[right[asking]]
+        leaves[asking] = leaves[left[asking]] + leaves[right[asking]]
+    alphas = np.where(leaves > 1, (R - R_subtree) / np.maximum(leaves - 1, 1), np.inf)  # (8)
+    end = np.arange(len(R)) + 2 * leaves - 1  # the subtree under m is the nodes from m to end[m]
 
-    nodes, alphas, costs = [LEAF], [0.0], [branch_cost[0]]
+    alpha = 0.0
     while leaves[0] > 1:
-        weakest, alpha = 0, np.inf
-        for t in range(len(cost)):
-            if leaves[t] > 1 and (cost[t] - branch_cost[t]) / (leaves[t] - 1) < alpha:
-                weakest, alpha = t, (cost[t] - branch_cost[t]) / (leaves[t] - 1)
-        rise, lost, t = cost[weakest] - branch_cost[weakest], leaves[weakest] - 1, 0
-        while t != weakest:  # tell its ancestors
-            branch_cost[t], leaves[t] = branch_cost[t] + rise, leaves[t] - lost
-            t = t + 1 if weakest < right[t] else right[t]
-        branch_cost[weakest], leaves[weakest : end[weakest]] = cost[weakest], 1
-        nodes.append(weakest)
-        alphas.append(max(alpha, alphas[-1]))  # only rounding could make it fall
-        costs.append(branch_cost[0])
-    return np.array(nodes), np.array(alphas), np.array(costs)
+        weakest = int(alphas.argmin())
+        alpha = max(alpha, alphas[weakest])  # only rounding could make it fall
+        alphas[weakest : end[weakest]] = np.inf
+        rise, lost = R[weakest] - R_subtree[weakest], leaves[weakest] - 1
+        m = weakest
+        while m != -1:  # the node itself, and then each node above it
+            R_subtree[m] += rise
+            leaves[m] -= lost
+            if m != weakest:
+                alphas[m] = (R[m] - R_subtree[m]) / (leaves[m] - 1)  # (8)
+            m = parents[m]
+        yield weakest, alpha, R_subtree[0]
 
 
 def prune(tree: Tree, alpha: float) -> Tree:
-    nodes, alphas, _ = weakest_links(tree.children_right, tree.cost)
+    """The pruned tree with the lowest cost-complexity (7)."""
     cut = np.zeros(tree.node_count, bool)
-    cut[nodes[1:][alphas[1:] <= alpha * (1 + 1e-12)]] = True  # links that tie go together
-    return tree.tidied(cut)
+    for node, alpha_of_node, _ in weakest_links(tree):
+        if alpha_of_node > alpha * (1 + ROUNDING):
+            break
+        cut[node] = True
+    return tree.with_leaves_at(cut)
+
+
+def best_first(tree: Tree, n_leaves: int) -> Tree:
+    """The tree that we get by always splitting the leaf that gains most, up to `n_leaves`."""
+    # Rounded, so that gains which are equal on paper tie here too. Then the older leaf wins.
+    gains = (tree.gain / (tree.cost[0] or 1)).round(10)
+    cut = np.ones(tree.node_count, bool)
+    waiting = [(-gains[0], 0, 0)] if tree.node_count > 1 else []  # heapq pops the smallest
+    for age in range(1, n_leaves):
+        if not waiting:
+            break
+        node = heapq.heappop(waiting)[2]
+        cut[node] = False
+        for child in (tree.children_left[node], tree.children_right[node]):
+            if tree.children_left[child] != LEAF:
+                heapq.heappush(waiting, (-gains[child], age, child))
+    return tree.with_leaves_at(cut)

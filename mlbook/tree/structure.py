@@ -1,16 +1,32 @@
-"""A binary tree as arrays, with the names of scikit-learn's `tree_`."""
+"""A fitted binary tree, as arrays with the names of scikit-learn's `tree_`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numba import njit
 
 from mlbook.arrays import Flags, Floats, Indices
-from mlbook.compiling import compiled
-from mlbook.tree.descent import Turns, descend, signposts
+from mlbook.shapes import check_shapes
 
-LEAF, UNDEFINED = -1, -2
+LEAF, UNDEFINED = -1, -2  # in place of a leaf's children; and of its feature and threshold
+
+# What is recorded about each node while a tree grows.
+NODE = np.dtype(
+    [
+        ("start", np.intp),  # the node's rows are those from start to stop, in each sorted list
+        ("stop", np.intp),
+        ("depth", np.intp),
+        ("weight", np.float64),  # the total weight of those rows
+        ("cost", np.float64),  # weight × impurity
+        ("left", np.intp),  # the left child's number, or LEAF; the right child is the next node
+        ("feature", np.intp),
+        ("threshold", np.float64),
+        ("missing_left", np.bool_),  # whether a row with no value of the feature goes left
+    ],
+    align=True,
+)
 
 
 @dataclass(frozen=True)
@@ -27,23 +43,48 @@ class Tree:
     weighted_n_node_samples: Floats
     value: Floats  # (nodes, outputs, classes): each class's share, or one mean
 
-    def tidied(self, cut: Flags | None = None) -> Self:
-        """The tree in depth-first order, with the nodes in `cut` made into leaves."""
-        left = self.children_left if cut is None else np.where(cut, LEAF, self.children_left)
-        room = np.empty_like(left), np.empty_like(left), np.empty_like(left)
-        count = _depth_first(left, self.children_right, *room)
-        kept, left, right = (numbers[:count] for numbers in room)
-        is_leaf = left == LEAF
+    @classmethod
+    def from_nodes(cls, nodes: Any, means: Floats) -> Self:
+        """From NODE records, where each parent comes before its children."""
+        # A left child starts where its parent does, so sorting by start gives depth-first order.
+        old = nodes["start"].argsort(kind="stable")
+        nodes, new = nodes.take(old), old.argsort()
+        asks = nodes["left"] != LEAF
+        return cls(
+            np.where(asks, new[nodes["left"]], LEAF),
+            np.where(asks, new[nodes["left"] + 1], LEAF),
+            np.where(asks, nodes["feature"], UNDEFINED),
+            np.where(asks, nodes["threshold"], UNDEFINED),
+            asks & nodes["missing_left"],
+            nodes["cost"] / nodes["weight"],
+            nodes["stop"] - nodes["start"],
+            nodes["weight"].copy(),
+            means.take(old, axis=0)[:, None],
+        )
+
+    def levels(self, cut: Flags | None = None) -> Iterator[Indices]:
+        """The nodes at each depth. Nothing below a node in `cut` is included."""
+        asks = self.children_left != LEAF if cut is None else (self.children_left != LEAF) & ~cut
+        level = np.array([0])
+        while len(level):
+            yield level
+            parents = level[asks[level]]
+            level = np.concatenate([self.children_left[parents], self.children_right[parents]])
+
+    def with_leaves_at(self, cut: Flags) -> Self:
+        """A smaller tree, in which the nodes in `cut` have become leaves."""
+        kept = np.sort(np.concatenate(list(self.levels(cut))))
+        asks = (self.children_left[kept] != LEAF) & ~cut[kept]
         return type(self)(
-            left,
-            right,
-            np.where(is_leaf, UNDEFINED, self.feature[kept]),
-            np.where(is_leaf, UNDEFINED, self.threshold[kept]),
-            ~is_leaf & self.missing_go_to_left[kept],
+            np.where(asks, kept.searchsorted(self.children_left[kept]), LEAF),
+            np.where(asks, kept.searchsorted(self.children_right[kept]), LEAF),
+            np.where(asks, self.feature[kept], UNDEFINED),
+            np.where(asks, self.threshold[kept], UNDEFINED),
+            asks & self.missing_go_to_left[kept],
             self.impurity[kept],
             self.n_node_samples[kept],
             self.weighted_n_node_samples[kept],
-            self.value.take(kept, axis=0),
+            self.value[kept],
         )
 
     @property
@@ -52,52 +93,58 @@ class Tree:
 
     @property
     def n_leaves(self) -> int:
-        return (self.node_count + 1) // 2
+        return (sum(map(len, self.levels())) + 1) // 2
 
     @property
     def max_depth(self) -> int:
-        depth = np.zeros(self.node_count, int)
-        for t in np.flatnonzero(self.children_left != LEAF):
-            depth[[self.children_left[t], self.children_right[t]]] = depth[t] + 1
-        return int(depth.max())
+        return len(list(self.levels())) - 1
+
+    @property
+    def parents(self) -> Indices:
+        """Each node's parent. The root has none, and gets -1."""
+        parents, asking = np.full(self.node_count, -1), np.flatnonzero(self.children_left != LEAF)
+        parents[self.children_left[asking]] = parents[self.children_right[asking]] = asking
+        return parents
 
     @property
     def cost(self) -> Floats:
-        """R(t): each node's impurity, times its share of the training weight."""
+        """R(m): each node's impurity, times its share of the training weight."""
         return self.impurity * self.weighted_n_node_samples / self.weighted_n_node_samples[0]
 
-    @cached_property
-    def turns(self) -> Turns:
-        return signposts(self.children_right, self.feature, self.missing_go_to_left)
+    @property
+    def gain(self) -> Floats:
+        """How much each node's question lowers the cost. A leaf gains 0."""
+        cost, left, right = self.cost, self.children_left, self.children_right
+        return np.where(left == LEAF, 0, cost - cost[left] - cost[right]).clip(0)
 
+    def gain_by_feature(self, n_features: int) -> Floats:
+        asks = self.children_left != LEAF
+        return np.bincount(self.feature[asks], self.gain[asks], n_features).astype(float)
+
+    @check_shapes(X="N, D")
     def apply(self, X: Floats) -> Indices:
-        return descend(X, self.turns, self.threshold, 0)
+        """The leaf that each row reaches."""
+        question = self.feature, self.threshold, self.missing_go_to_left
+        return _descend(X, self.children_left, self.children_right, *question)
 
-    def gains(self, n_features: int) -> Floats:
-        """The fall in cost that the questions about each feature bring."""
-        cost, asks = self.cost, self.children_left != LEAF
-        gains = cost[asks] - cost[self.children_left[asks]] - cost[self.children_right[asks]]
-        return np.bincount(self.feature[asks], gains.clip(0), n_features).astype(float)
+    def predict(self, X: Floats) -> Floats:
+        """The class shares, or the mean, of each row's leaf. This is for a tree with one output."""
+        return self.value[:, 0].take(self.apply(X), axis=0)
 
 
-@compiled
-def _depth_first(
-    left: Indices, right: Indices, kept: Indices, new_left: Indices, new_right: Indices
-) -> int:
-    """Fills in the old numbers of the nodes that can be reached, and their children's new numbers.
-
-    Returns how many there are. Until a node's right branch is reached, its `new_right` holds the
-    node that was waiting before it.
-    """
-    t, count, waiting = 0, 0, LEAF
-    while True:
-        kept[count], new_left[count], new_right[count] = t, LEAF, LEAF
-        if left[t] != LEAF:
-            new_left[count], new_right[count] = count + 1, waiting
-            t, waiting = left[t], count
-        elif waiting != LEAF:
-            parent = waiting
-            t, waiting, new_right[parent] = right[kept[parent]], new_right[parent], count + 1
-        else:
-            return count + 1
-        count += 1
+@njit(cache=True, boundscheck=True, nogil=True)
+def _descend(
+    X: Floats, left: Indices, right: Indices, feature: Indices, threshold: Floats, nan_left: Flags
+) -> Indices:
+    leaves = np.empty(len(X), np.intp)
+    for n in range(len(X)):
+        node = 0
+        while left[node] != LEAF:
+            x = X[n, feature[node]]
+            goes_left = nan_left[node] if np.isnan(x) else x <= threshold[node]
+            child = left[node] if goes_left else right[node]
+            if child <= node or feature[node] < 0:  # only editing the arrays can cause this
+                raise ValueError("A node must have a feature, and come before its children.")
+            node = child
+        leaves[n] = node
+    return leaves

@@ -26,7 +26,6 @@ from mlbook.ensemble import (
 )
 from mlbook.svm import SVC
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from mlbook.tree.lists import NEARBY
 
 X, t = datasets.make_classification(600, 8, n_informative=4, flip_y=0.05, random_state=0)
 X, X_new, t, t_new = X[:300], X[300:], t[:300], t[300:]
@@ -96,7 +95,6 @@ def test_each_tree_is_the_tree_of_its_sample():
 
 @given(st.integers(0, 999), st.integers(5, 400), st.integers(2, 9))
 def test_every_question_is_the_best_for_its_feature(seed, N, D):
-    """Sizes on both sides of the grower's switch from keeping lists to sieving them."""
     rng = np.random.default_rng(seed)
     table, target = rng.integers(4, size=(N, D)).astype(float), rng.normal(size=N)
     table[rng.random((N, D)) < 0.1 * (seed % 2)] = np.nan
@@ -125,10 +123,9 @@ def test_a_seed_gives_one_forest_for_any_n_jobs(backend):
     assert_array_equal(shared, forest().fit(X, t).predict_proba(many))
 
 
-def test_a_seed_gives_one_forest_when_its_trees_are_grown_in_parts():
+def test_a_seed_gives_one_forest_on_a_large_table():
     X, t = datasets.make_classification(60_000, 4, random_state=0)
     alone, shared = (forest(3, n_jobs=n, max_depth=8).fit(X, t) for n in (1, 2))
-    assert alone.estimators_[0].tree_.n_node_samples[0] > 2 * NEARBY
     assert_array_equal(alone.apply(X), shared.apply(X))
 
 

@@ -7,12 +7,8 @@ from scipy.optimize import minimize_scalar
 
 from mlbook import hmm
 from mlbook.exercises import hmm as exercises
-from mlbook.hmm.inference import Trellis
+from mlbook.hmm.inference import log_likelihood, pair_probabilities
 from tests.hmm.helpers import having
-
-
-def trellis(pi, A, e):
-    return Trellis(pi, A, np.log(e), np.arange(len(e)) == 0)
 
 
 def forecast_by_steps(filtered, A, B, h):
@@ -31,8 +27,11 @@ def rates_by_search(x, gamma):
     ("exercise", "answer"),
     [
         (exercises.backward, lambda A, e: np.exp(hmm.backward(A, np.log(e)))),
-        (exercises.pairs, lambda alpha, beta, A, e: trellis(alpha[0] / e[0], A, e).pairs()),
-        (exercises.likelihood, lambda *chain: trellis(*chain).log_likelihood()),
+        (
+            exercises.pairs,
+            lambda alpha, beta, A, e: pair_probabilities(alpha[0] / e[0], A, np.log(e)),
+        ),
+        (exercises.likelihood, lambda pi, A, e: log_likelihood(pi, A, np.log(e))),
         (exercises.forecast, forecast_by_steps),
         (exercises.viterbi, lambda pi, A, e: hmm.viterbi(pi, A, np.log(e))[1]),
         (exercises.transitions, lambda gamma, xi: xi.sum(0) / gamma[:-1].sum(0)[:, None]),

@@ -12,8 +12,10 @@ from scipy.special import logsumexp
 from scipy.stats import ks_2samp, norm
 
 from mlbook import hmm
-from mlbook.hmm.inference import Trellis, log
-from tests.hmm.helpers import BOXES, EXACTLY, KINDS, having, random_model
+from mlbook.hmm import forward_backward as scaled
+from mlbook.hmm import inference, underflow
+from mlbook.hmm.underflow import log
+from tests.hmm.helpers import BOXES, KINDS, having, random_model
 
 
 def every_path(pi, A, log_e):
@@ -41,20 +43,21 @@ def test_against_every_path(seed, N, K, hole, spread):
     paths, log_p = every_path(pi, A, log_e)
     weight, is_in = np.exp(log_p - logsumexp(log_p)), np.eye(K)[paths]
     xi = np.einsum("p,pnj,pnk->njk", weight, is_in[:, :-1], is_in[:, 1:])
-    trellis = Trellis(pi, A, log_e, np.arange(N) == 0)
-    assert_allclose(trellis.log_likelihood(), logsumexp(log_p), rtol=1e-12, atol=1e-12)
-    assert_allclose(trellis.posterior().gamma, np.einsum("p,pnk->nk", weight, is_in), atol=1e-9)
-    assert_allclose(trellis.posterior().transitions, xi.sum(axis=0), atol=1e-9)
-    assert_allclose(trellis.pairs(), xi, atol=1e-9)
+    log_likelihood, gamma, moves = scaled.safe_forward_backward(pi, A, log_e)
+    both_ways = [log_likelihood, inference.log_likelihood(pi, A, log_e)]
+    assert_allclose(both_ways, logsumexp(log_p), rtol=1e-12, atol=1e-12)
+    assert_allclose(gamma, np.einsum("p,pnk->nk", weight, is_in), atol=1e-9)
+    assert_allclose(moves, xi.sum(axis=0), atol=1e-9)
+    assert_allclose(inference.pair_probabilities(pi, A, log_e), xi, atol=1e-9)
 
     best, path = hmm.viterbi(pi, A, log_e)
-    assert_allclose([best, trellis.log_joint(path)], log_p.max())
+    assert_allclose(best, log_p.max())
     assert_array_equal(path, paths[log_p.argmax()])
 
     log_alpha = np.array([by_last_state(*every_path(pi, A, log_e[: n + 1]), K) for n in range(N)])
     assert_allclose(hmm.forward(pi, A, log_e), log_alpha, atol=1e-9)
     filtered = np.exp(log_alpha - logsumexp(log_alpha, axis=1, keepdims=True))
-    assert_allclose(trellis.filtered(), filtered, atol=1e-9)
+    assert_allclose(inference.filtered(pi, A, log_e), filtered, atol=1e-9)
     log_beta = [[logsumexp(every_path(a, A, log_e[n:])[1]) for a in A] for n in range(1, N)]
     assert_allclose(hmm.backward(A, log_e), [*log_beta, [0] * K], atol=1e-9)
 
@@ -169,13 +172,12 @@ def left_to_right(K):
     return np.eye(K)[0], A
 
 
-def assert_as_in_logarithms(trellis):
-    exact = Trellis(trellis.pi, trellis.A, trellis.log_e, trellis.first)
-    exact.__dict__["_scaled"] = None
-    assert_allclose(trellis.log_likelihood(), exact.log_likelihood(), rtol=1e-11)
+def assert_as_in_logarithms(*trellis):
+    exact = underflow.forward_backward_in_logs(*trellis)
+    assert_allclose(inference.log_likelihood(*trellis), exact[0], rtol=1e-11)
     for ours, theirs in zip(
-        (trellis.filtered(), *trellis.posterior()),
-        (exact.filtered(), *exact.posterior()),
+        (inference.filtered(*trellis), *scaled.safe_forward_backward(*trellis)),
+        (np.exp(underflow.filter_in_logs(*trellis)[0]), *exact),
         strict=True,
     ):
         assert_allclose(ours, theirs, rtol=1e-7, atol=1e-180)  # even of very unlikely states
@@ -184,9 +186,11 @@ def assert_as_in_logarithms(trellis):
 def test_states_that_are_left_behind_need_no_logarithms():
     pi, A = left_to_right(4)
     x = np.repeat([0, 3, 6, 9], 500) + np.random.default_rng(0).normal(size=2000)
-    trellis = Trellis(pi, A, norm.logpdf(x[:, None], [0, 3, 6, 9]), np.arange(2000) == 0)
-    assert trellis._scaled is not None and trellis._scaled.alpha[-1, 0] == 0
-    assert_as_in_logarithms(trellis)
+    log_e = norm.logpdf(x[:, None], [0, 3, 6, 9])
+    e, _ = underflow.divide_rows_by_largest(log_e)
+    alpha, c = scaled.forward(pi, A, e)
+    assert alpha[-1, 0] == 0 and not underflow.may_have_lost_a_state(A, e, c)
+    assert_as_in_logarithms(pi, A, log_e)
 
 
 @pytest.mark.parametrize("chain", [left_to_right(3), (np.full(3, 1 / 3), np.eye(3))])
@@ -195,16 +199,7 @@ def test_states_that_are_called_back_in_any_order(chain, seed, gap):
     rng, means = np.random.default_rng(seed), gap * np.arange(3)
     x = np.repeat(rng.choice(means, 5), rng.integers(1, 2000 // gap**2, 5))
     x = x + rng.normal(size=len(x))
-    first = (np.arange(len(x)) == 0) | (rng.random(len(x)) < 1 / len(x))
-    assert_as_in_logarithms(Trellis(*chain, norm.logpdf(x[:, None], means), first))
-
-
-@pytest.mark.parametrize("kind", ["tied", "full", "mix full"])
-def test_blocks_of_rows_do_not_change_a_fit(kind, monkeypatch):
-    X, _ = random_model(hmm, kind, 0).sample(300, random_state=0)
-    whole = random_model(hmm, kind, 1, **EXACTLY).fit(X)
-    monkeypatch.setattr(hmm.normal, "BLOCK", 1)
-    assert_allclose(random_model(hmm, kind, 1, **EXACTLY).fit(X).covars_, whole.covars_)
+    assert_as_in_logarithms(*chain, norm.logpdf(x[:, None], means))
 
 
 @pytest.mark.parametrize("rare", [1e-5, 1e-99, 1e-200, 1e-320])

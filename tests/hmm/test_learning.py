@@ -77,7 +77,7 @@ def test_it_stops_where_hmmlearn_stops():
 def test_pseudocounts_are_hmmlearns_priors():
     X, _ = random_model(hmm, "categorical", 0).sample(40, random_state=0)
     priors = dict.fromkeys(["startprob_prior", "transmat_prior", "emissionprob_prior"], 3)
-    ours = random_model(hmm, "categorical", 1, pseudocount=2, **EXACTLY).fit(X)
+    ours = random_model(hmm, "categorical", 1, pseudocount=2, n_iter=10, **EXACTLY).fit(X)
     theirs = random_model(library, "categorical", 1, **priors, **EXACTLY).fit(X)
     for name in ours.LETTERS.values():
         assert_allclose(getattr(ours, name), getattr(theirs, name))
@@ -253,10 +253,21 @@ def test_what_fit_starts_from():
 
 def test_restarts_keep_the_best():
     X, _ = random_model(hmm, "categorical", 3).sample(60, random_state=0)
-    rng, fixed = np.random.RandomState(0), {"n_iter": 20, "tol": -np.inf}
-    singles = [hmm.CategoricalHMM(3, random_state=rng, **fixed).fit(X).score(X) for _ in range(6)]
-    assert hmm.CategoricalHMM(3, n_init=6, random_state=0, **fixed).fit(X).score(X) == max(singles)
-    assert np.ptp(singles) > 0.1
+    fixed = {"n_iter": 20, "tol": -np.inf, "random_state": 0}
+    scores = [hmm.CategoricalHMM(3, n_init=n, **fixed).fit(X).score(X) for n in range(1, 9)]
+    assert scores == sorted(scores) and np.ptp(scores) > 0.1
+
+
+def test_the_default_settings_find_the_two_dice():
+    dice = {
+        "transmat_": [[0.95, 0.05], [0.1, 0.9]],
+        "emissionprob_": [[1 / 6] * 6, [0.1] * 5 + [0.5]],
+    }
+    truth = having(hmm.CategoricalHMM(2), startprob_=[0.5, 0.5], **dice)
+    X, _ = truth.sample(3000, random_state=0)
+    best = truth.set_params(tol=1e-6).fit(X).log_likelihood_
+    found = [hmm.CategoricalHMM(2, random_state=seed).fit(X).log_likelihood_ for seed in range(30)]
+    assert np.sum(np.array(found) > best - 1) >= 28
 
 
 def test_running_out_of_iterations_is_not_convergence():
@@ -341,7 +352,7 @@ def test_missing_parameters_are_named():
 
 
 def test_the_functions_check_their_arguments():
-    with pytest.raises(ValueError, match=r"A must have shape \(3, 3\)"):
+    with pytest.raises(ValueError, match=r"A must have the shape \(K, K\).*K = 3"):
         hmm.forward([1, 0, 0], np.eye(2), np.zeros((4, 3)))
     with pytest.raises(ValueError, match="NaN"):
         hmm.backward(np.eye(2), [[0, np.nan]])

@@ -15,8 +15,7 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine, make_blob
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mlbook.linear_model import LogisticRegression, design, lasso, logistic, steps
-from mlbook.linear_model.problem import Problem
+from mlbook.linear_model import LogisticRegression, lasso, logistic, newton
 
 LINE, HALVES = np.arange(1.0, 5)[:, None], [0, 0, 1, 1]
 
@@ -199,7 +198,7 @@ def test_running_out_of_steps_is_reported():
 @pytest.mark.parametrize("ratio", [0, 1])
 def test_a_wide_sparse_table_stays_sparse(ratio):
     X, y = random_array((500, 20_000), density=1e-3, format="csr", rng=0), np.arange(500) % 2
-    assert X.shape[1] > steps.LARGEST and np.prod(X.shape) > design.SMALL
+    assert X.shape[1] > newton.LARGEST
     model = LogisticRegression(C=10, l1_ratio=ratio).fit(X, y)
     tracemalloc.start()
     model.fit(X, y)
@@ -242,18 +241,8 @@ def test_bad_input_is_named_and_leaves_no_model(settings, X, y, cause):
 
 @pytest.mark.parametrize("K", [2, 4])
 @pytest.mark.parametrize("form", [np.asarray, csr_array])
-@pytest.mark.parametrize("sure", [steps.SURE, 30])  # the second leaves out rows that matter
-def test_leaving_out_certain_rows_reaches_the_same_minimum(K, form, sure, monkeypatch):
+def test_the_optimum_when_most_rows_are_certain(K, form):
     X, y = make_blobs(3000, 60, centers=K, cluster_std=12, random_state=0)
     X, weight = X / 12, np.random.default_rng(0).choice([0, 1, 3], len(y))
-    sizes, product = [], Problem.times_hessian
-    monkeypatch.setattr(steps, "SURE", sure)
-
-    def counted(self, y, *more):
-        sizes.append(len(y))
-        return product(self, y, *more)
-
-    monkeypatch.setattr(Problem, "times_hessian", counted)
     model = LogisticRegression(tol=1e-12).fit(form(X), y, weight)
-    assert min(sizes) < len(y) / 4
     assert_optimal(model, X, y, weight)

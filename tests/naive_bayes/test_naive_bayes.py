@@ -12,13 +12,14 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mlbook.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB, bayes
+from mlbook import datasets
+from mlbook.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, MultinomialNB
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 forms = pytest.mark.parametrize("form", [np.array, csr_array])
 
 
-@parametrize_with_checks([GaussianNB(), MultinomialNB(), BernoulliNB()])
+@parametrize_with_checks([GaussianNB(), MultinomialNB(), BernoulliNB(), CategoricalNB()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -53,8 +54,7 @@ def test_gaussian_against_scikit_learn(priors):
         (BernoulliNB, {"alpha": 3, "binarize": 1, "class_prior": True}),
     ],
 )
-def test_counts_against_scikit_learn(kind, settings, K, form, monkeypatch):
-    monkeypatch.setattr(bayes, "WORK", 1000)  # several blocks
+def test_counts_against_scikit_learn(kind, settings, K, form):
     rng = np.random.default_rng(0)
     X, y, weight = form(rng.poisson(1, (90, 12))), rng.integers(K, size=90), rng.random(90)
     if "class_prior" in settings:
@@ -140,3 +140,35 @@ def test_bad_queries():
         GaussianNB().fit(IRIS, SPECIES).predict_proba(IRIS * 1e200)
     with pytest.raises(ValueError, match="Negative"):
         MultinomialNB().fit(IRIS, SPECIES).predict(-IRIS)
+
+
+@pytest.mark.parametrize("alpha", [0.1, 1])
+def test_categories_against_scikit_learn(alpha):
+    rng = np.random.default_rng(0)
+    X, y, weight = rng.integers(4, size=(90, 3)), rng.integers(3, size=90), rng.random(90)
+    ours = CategoricalNB(alpha=alpha).fit(X, y, weight)
+    theirs = library.CategoricalNB(alpha=alpha).fit(X, y, weight)
+    assert_alike(ours, theirs, X, ["category_count_", "feature_log_prob_", "n_categories_"])
+
+
+def test_the_weather_by_hand_and_a_value_that_is_new_or_missing():
+    days = datasets.weather()
+    sky, play = days.drop(columns="play").to_numpy(), days["play"]
+    model = CategoricalNB(alpha=0).fit(sky, play)
+    assert model.predict_proba([["sunny", "cool", "high", "yes"]])[0, 1] == pytest.approx(
+        0.205, abs=5e-4
+    )
+    without = CategoricalNB(alpha=0).fit(sky[:, 1:], play).predict_proba([["cool", "high", "yes"]])
+    for outlook in ("fog", None):
+        assert_allclose(model.predict_proba([[outlook, "cool", "high", "yes"]]), without)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [(GaussianNB, "var_"), (GaussianNB, "theta_"), (MultinomialNB, "feature_log_prob_")],
+)
+def test_an_attribute_of_the_wrong_shape_is_refused(kind, name):
+    model = kind().fit(IRIS, SPECIES)
+    setattr(model, name, getattr(model, name)[:1])
+    with pytest.raises(ValueError, match=rf"{name} must have the shape \(3, 4\)"):
+        model.predict(IRIS)

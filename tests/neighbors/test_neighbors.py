@@ -14,8 +14,7 @@ from sklearn import neighbors as library
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mlbook.neighbors import KDTree, KNeighborsClassifier, KNeighborsRegressor, brute, searching
-from mlbook.neighbors.ranking import LONG
+from mlbook.neighbors import KDTree, KNeighborsClassifier, KNeighborsRegressor, searching
 
 LINE, HALVES = np.arange(4.0)[:, None], [0, 0, 1, 1]
 SIX = [(2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2)]
@@ -61,7 +60,7 @@ def test_far_from_the_origin(algorithm, copies):
 def test_ties_go_to_the_earlier_row(algorithm, seed, n, d, leaf_size, p):
     rng = np.random.default_rng(seed)
     X, k = rng.integers(0, 4, (n, d)), rng.integers(1, n + 1)
-    walk = rng.integers(-1, 2, (60, d)).cumsum(axis=0) / 16  # so that shortlists are reused
+    walk = rng.integers(-1, 2, (60, d)).cumsum(axis=0) / 16
     found = nearest(X, walk, k, algorithm=algorithm, leaf_size=leaf_size, p=p)
     assert_array_equal(found, by_sorting(X, walk, k, p))
 
@@ -83,7 +82,7 @@ def test_any_p_in_any_units(algorithm, p, d):
 @pytest.mark.parametrize("far", [1e3, 1e8, 1e25, 1e60])
 @pytest.mark.parametrize("k", [4, 30, 250, 699, 700])
 def test_screening_loses_no_neighbour(far, k, monkeypatch):
-    monkeypatch.setattr(brute, "ROWS", 700)  # several tiles
+    monkeypatch.setattr(searching, "BLOCK", 100_000)  # several blocks
     rng = np.random.default_rng(0)
     X, queries = rng.normal(size=(1500, 20)), rng.normal(size=(300, 20))
     X[1::7, 0] += far
@@ -161,12 +160,12 @@ def test_the_form_of_the_input_compiles_nothing_more(algorithm):
     X = np.random.default_rng(0).random((20, 3))
     frozen = X.copy()
     frozen.flags.writeable = False
-    kernels = [searching.search_each, searching.scan_screened]
+    kernels = [searching.search.__wrapped__, searching._consider]
     nearest(X, X, 2, algorithm=algorithm)
-    before = [len(getattr(kernel, "signatures", ())) for kernel in kernels]
+    before = [len(kernel.signatures) for kernel in kernels]
     for form in (frozen, np.asfortranarray(X), X.astype(np.float32), pd.DataFrame(X)):
         assert_array_equal(nearest(form, form, 1, algorithm=algorithm)[1][:, 0], range(20))
-    assert [len(getattr(kernel, "signatures", ())) for kernel in kernels] == before
+    assert [len(kernel.signatures) for kernel in kernels] == before
 
 
 def test_a_tree_survives_pickling():
@@ -199,11 +198,11 @@ def test_bad_queries():
 
 @pytest.mark.parametrize("algorithm", ["kd_tree", "brute"])
 @pytest.mark.parametrize("p", [1, 2, np.inf])
-@pytest.mark.parametrize("k", [LONG - 10, LONG, LONG + 1, 500, 700])
+@pytest.mark.parametrize("k", [120, 500, 700])
 def test_long_shortlists_come_out_in_order_with_ties_to_the_earlier_row(algorithm, p, k):
     rng = np.random.default_rng(k)
     X = rng.integers(12, size=(700, 2))
-    along_a_line = np.column_stack([np.arange(40) / 8, np.ones(40)])  # each reuses the last list
+    along_a_line = np.column_stack([np.arange(40) / 8, np.ones(40)])
     queries = np.vstack([rng.integers(12, size=(20, 2)), along_a_line])
     every = np.linalg.norm(queries[:, None] - X, ord=p, axis=2)
     model = KNeighborsRegressor(k, algorithm=algorithm, p=p).fit(X, X[:, 0])

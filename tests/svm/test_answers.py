@@ -16,7 +16,7 @@ from sklearn.metrics.pairwise import laplacian_kernel, pairwise_kernels, rbf_ker
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
-from mlbook.svm import SVC, SVR, dual, elementwise, kernels, rows, solver
+from mlbook.svm import SVC, SVR, kernels
 
 KERNELS = [
     {"kernel": "linear"},
@@ -253,7 +253,7 @@ def test_the_second_of_the_pair_is_the_one_with_the_largest_gain():
     assert_allclose(model.history_[1].c, [0.5, 0, -0.5, 0])
 
 
-@pytest.mark.parametrize("cache_size", [0.001, 200])  # without and with room to share kernel values
+@pytest.mark.parametrize("cache_size", [0.001, 200])
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("sizes", [[30, 1700, 1, 340, 400, 7], [30, 300, 1, 340, 350, 7]])
 def test_classes_of_very_different_sizes(cache_size, form, sizes):
@@ -268,9 +268,9 @@ def test_classes_of_very_different_sizes(cache_size, form, sizes):
     assert_allclose(ours.primal_objective_, ours.dual_objective_, rtol=1e-5)
 
 
-@pytest.mark.parametrize("n_columns", [3, 30, 110])  # rows are worked out singly, or in blocks
+@pytest.mark.parametrize("n_columns", [3, 30, 110])
 @pytest.mark.parametrize("spread", [1.5, 12])  # a few steps settle most points, or do not
-def test_large_problems_reach_the_optimum_by_every_route(n_columns, spread):
+def test_large_problems_reach_the_optimum(n_columns, spread):
     X, y = make_blobs(4500, n_columns, centers=2, cluster_std=spread, random_state=1)
     ours, theirs = (svc(tol=1e-7).fit(X, y) for svc in (SVC, library.SVC))
     assert_allclose(ours.decision_function(X[:200]), theirs.decision_function(X[:200]), atol=1e-4)
@@ -288,7 +288,7 @@ def test_a_large_precomputed_kernel_may_be_read_only(n_classes):
     assert_allclose(ours.decision_function(K[:200]), theirs.decision_function(K[:200]), atol=1e-4)
 
 
-@pytest.mark.parametrize("N", [2, 3, 1442, 1443])  # the most that is solved whole, and one more
+@pytest.mark.parametrize("N", [2, 3, 200, 201, 1443])  # 200 is the most that is solved whole
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "precomputed"])
 def test_a_regression_shares_one_row_between_a_points_two_coefficients(N, kernel):
     X, t = make_friedman1(N, noise=1, random_state=0)
@@ -297,14 +297,15 @@ def test_a_regression_shares_one_row_between_a_points_two_coefficients(N, kernel
     assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-3)
 
 
-def test_an_easy_problem_asks_for_few_rows_and_they_are_right():
-    X, y = make_blobs(1000, 5, centers=2, random_state=0)
-    K = rows.rows_of(rows.Source(X, elementwise.RBF, 0.01), np.arange(1000))
-    problem = dual.classification(2.0 * y - 1, np.ones(1000))
-    assert solver.solve_small(K, problem, 1e-3, 10_000).converged
-    known = np.flatnonzero(K.slots[:-1] >= 0)
-    assert 2 <= len(known) < 50
-    assert_allclose(K.kept[K.slots[known]], rbf_kernel(X[known], X, gamma=0.01))
+def test_an_easy_problem_asks_for_few_rows():
+    asked = []
+
+    def counted(A, B):
+        asked.append(len(A))
+        return rbf_kernel(A, B, gamma=0.01)
+
+    SVC(kernel=counted).fit(*make_blobs(5000, 5, centers=2, random_state=0))
+    assert sum(asked) < 1000
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -313,17 +314,6 @@ def test_an_easy_problem_asks_for_few_rows_and_they_are_right():
 def test_max_iter_is_exact_for_every_machine(max_iter, n, n_classes):
     model = SVC(C=100, max_iter=max_iter).fit(*classes(n, n_classes))
     assert set(model.n_iter_) == {max_iter}
-
-
-def test_many_classes_share_their_kernel_values():
-    computed = []
-
-    def counted(A, B):
-        computed.append(len(A) * len(B))
-        return rbf_kernel(A, B)
-
-    SVC(kernel=counted).fit(*make_blobs(2000, centers=20, random_state=0))
-    assert sum(computed) < 0.6 * 2000**2
 
 
 def test_voting_among_many_classes_takes_memory_only_for_the_pairs():

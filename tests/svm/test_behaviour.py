@@ -263,3 +263,11 @@ def test_a_gradient_that_overflows_ends_the_fit(n, n_classes):
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = SVC(kernel="precomputed", C=1e307).fit(-Z @ Z.T, np.arange(n) % n_classes)
     assert model.n_iter_.max() < 100_000
+
+
+def test_coefficients_of_the_wrong_shape_are_refused():
+    X, y = load_iris(return_X_y=True)
+    model = SVC().fit(X, y)
+    model.dual_coef_ = model.dual_coef_[:1]
+    with pytest.raises(ValueError, match="dual_coef_ must have the shape"):
+        model.predict(X)

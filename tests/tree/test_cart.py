@@ -1,6 +1,8 @@
 """CART against brute force, scikit-learn and worked examples, and on awkward and bad input."""
 
+import _thread
 import pickle
+import threading
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,7 @@ from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlbook import tree
-from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor, ModelTreeRegressor
+from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor, ModelTreeRegressor, cart
 
 PETALS, SPECIES = load_iris().data[:, 2:], load_iris().target
 LINE, HALVES = np.arange(1.0, 5)[:, None], [0, 0, 1, 1]
@@ -336,8 +338,8 @@ def test_a_column_that_is_not_numbers_is_named(column, cause):
     ],
     ids=repr,
 )
-@pytest.mark.parametrize(("N", "D"), [(3 * tree.lists.NEARBY, 5), (6000, 100)])
-def test_copying_the_rows_of_small_nodes_changes_nothing(model, N, D):
+@pytest.mark.parametrize(("N", "D"), [(5000, 5), (600, 100)])
+def test_a_limit_on_leaves_that_is_never_reached_changes_nothing(model, N, D):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(N, D))
     X[:, 1], X[:, 2] = X[:, 1] > 0, X[:, 2].round()  # these become constant on the way down
@@ -345,17 +347,60 @@ def test_copying_the_rows_of_small_nodes_changes_nothing(model, N, D):
     X[rng.random(N) < 0.1, 3] = np.nan
     weight = rng.choice([0, 1, 2.5], N, p=[0.1, 0.5, 0.4])
     copied = clone(model).fit(X, y, weight).tree_
-    # A tree that grows its best node first never copies.
     plain = clone(model).set_params(max_leaf_nodes=N).fit(X, y, weight).tree_
     for name in ("children_right", "feature", "threshold", "missing_go_to_left", "value"):
         assert_array_equal(getattr(copied, name), getattr(plain, name))
 
 
 @given(seed=st.integers(0, 999), factor=st.sampled_from([0.3, 7, 1e5]))
-def test_entropy_is_the_same_whether_its_logarithms_are_looked_up_or_not(seed, factor):
+def test_scaling_every_weight_changes_no_entropy_tree(seed, factor):
     rng = np.random.default_rng(seed)
     X, y = rng.integers(6, size=(200, 3)), rng.integers(3, size=200)
     model = DecisionTreeClassifier(criterion="entropy")
     counted, weighed = model.fit(X, y).tree_, model.fit(X, y, np.full(200, factor)).tree_
     assert_array_equal(counted.feature, weighed.feature)
     assert_array_equal(counted.threshold, weighed.threshold)
+
+
+def test_edits_to_a_tree_that_has_predicted_take_effect():
+    model = DecisionTreeClassifier(max_depth=2).fit(PETALS, SPECIES)
+    assert model.predict([[5, 2]]) == 2
+    model.tree_.feature[2] = 0
+    assert model.predict([[5, 1]]) == 2
+    model.tree_.children_left[2] = -1
+    assert model.apply([[5, 2]]) == 2 and (model.get_n_leaves(), model.get_depth()) == (2, 1)
+    model.tree_.children_right[0] = 0
+    with pytest.raises(ValueError, match="before its children"):
+        model.predict([[5, 2]])
+
+
+def test_one_large_tree_can_be_interrupted():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200_000, 20)), rng.normal(size=200_000)
+    model = DecisionTreeRegressor().fit(X[:9], y[:9])
+    started = []
+
+    def interrupt(*arguments):
+        if not started:
+            started.append(threading.Timer(0.01, _thread.interrupt_main))
+            started[0].start()
+        started.append(split_nodes(*arguments))
+        return started[-1]
+
+    split_nodes = cart.split_nodes
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(cart, "split_nodes", interrupt)
+        model.fit(X, y)
+    assert len(started) < 10 and not hasattr(model, "tree_")  # the whole tree has over 50 levels
+
+
+def test_a_wide_table_gets_the_best_question_of_each_drawn_feature():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 40)), rng.normal(size=60)
+    X[rng.random(X.shape) < 0.1] = np.nan
+    model = DecisionTreeRegressor(max_features=2, min_samples_leaf=3, random_state=0).fit(X, y)
+    paths = model.decision_path(X).toarray().astype(bool)
+    for node in np.flatnonzero(model.tree_.feature >= 0):
+        rows, d = paths[:, node], model.tree_.feature[node]
+        stump = DecisionTreeRegressor(max_depth=1, min_samples_leaf=3).fit(X[rows][:, [d]], y[rows])
+        assert stump.tree_.threshold[0] == model.tree_.threshold[node]

@@ -25,7 +25,7 @@ from mlbook.tree import (
     ModelTreeRegressor,
     export_text,
 )
-from mlbook.tree.information import gain, split_information
+from mlbook.tree.id3_c45 import gain, split_information
 from tests.test_plots import NAMES
 
 PETALS, SPECIES = load_iris().data[:, 2:], load_iris().target

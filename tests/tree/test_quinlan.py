@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlbook import datasets
 from mlbook.tree import C45Classifier, ID3Classifier, export_text
-from mlbook.tree.information import entropy, gain, pessimistic_errors, split_information
+from mlbook.tree.id3_c45 import entropy, gain, pessimistic_errors, split_information
 
 DAYS = datasets.weather()
 SKY, PLAY = DAYS.drop(columns="play"), DAYS["play"]
@@ -133,3 +133,9 @@ def test_bad_input_names_its_cause():
     ]:
         with pytest.raises(ValueError, match=cause):
             attempt()
+
+
+def test_id3_warns_of_a_column_of_measurements():
+    table = pd.DataFrame({"size": np.linspace(0, 1, 20), "mark": np.arange(20) % 4 / 2})
+    with pytest.warns(UserWarning, match=r"\['size'\] hold measurements.*C45Classifier"):
+        ID3Classifier().fit(table, np.arange(20) % 2)

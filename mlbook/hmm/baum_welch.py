@@ -1,0 +1,126 @@
+"""The Baum-Welch algorithm: expectation-maximisation (EM) for a hidden Markov model.
+
+Equation numbers are those of chapter 2, section 7. For the three boxes, one iteration moves
+box 0's probability of red from 0.5 to 0.615:
+
+    >>> from mlbook.hmm.discrete import Symbols
+    >>> pi = [0.2, 0.4, 0.4]
+    >>> A = [[0.5, 0.2, 0.3], [0.3, 0.5, 0.2], [0.2, 0.3, 0.5]]
+    >>> B = [[0.5, 0.5], [0.4, 0.6], [0.7, 0.3]]
+    >>> start, result = baum_welch(pi, A, Symbols(B), X=[0, 1, 0], n_iter=1)
+    >>> print(result.emission.B[0].round(3))
+    [0.615 0.385]
+"""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numba import njit
+
+from mlbook.arrays import Floats, Logarithms
+from mlbook.hmm.checks import each_sequence
+from mlbook.hmm.forward_backward import safe_forward_backward
+from mlbook.shapes import check_shapes
+
+
+class Emission(Protocol):
+    """What EM needs from any kind of emission, such as `Symbols` or `Gaussians`."""
+
+    def log_likelihoods(self, X: Any) -> Floats:
+        """log_e[n, k] = ln p(xₙ | zₙ = k)."""
+
+    def m_step(self, X: Any, gamma: Floats) -> "Emission":
+        """A new emission, with the parameters of (19) or (20)."""
+
+    def log_prior(self) -> float:
+        """See `log_prior` below. It is 0 without pseudocounts."""
+
+
+class Iteration(NamedTuple):
+    """The parameters θ at one iteration of EM, and how good they are."""
+
+    pi: Floats
+    A: Floats
+    emission: Emission
+    log_likelihood: float
+    objective: float  # what EM raises: the log-likelihood plus the log prior
+
+
+@check_shapes(pi="K", A="K, K", log_e="N, K")
+def e_step(
+    pi: Floats, A: Floats, log_e: Logarithms, lengths: Any = None
+) -> tuple[float, Floats, Floats, Floats]:
+    """Run forward-backward on each sequence, and add up the expected counts.
+
+    Returns ln p(X), γ for all the steps, and the expected numbers of starts and of moves.
+    """
+    log_likelihood, gammas = 0.0, []
+    starts, moves = np.zeros(pi.shape), np.zeros(A.shape)
+    for log_p, gamma, its_moves in each_sequence(safe_forward_backward, pi, A, log_e, lengths):
+        log_likelihood += log_p
+        gammas.append(gamma)
+        starts += gamma[0]
+        moves += its_moves
+    gamma = gammas[0] if len(gammas) == 1 else np.concatenate(gammas)
+    return log_likelihood, gamma, starts, moves
+
+
+@check_shapes(counts="K, V", old="K, V")
+@njit(cache=True, boundscheck=True)
+def normalise(counts: Floats, old: Floats, pseudocount: float = 0.0) -> Floats:
+    """The M-step for a table of probabilities: divide each row of counts by its total."""
+    (K, V), new = old.shape, old.copy()
+    for k in range(K):
+        total = 0.0
+        for v in range(V):
+            if old[k, v] > 0:  # a probability that is 0 stays 0, even with a pseudocount
+                new[k, v] = counts[k, v] + pseudocount
+                total += new[k, v]
+        for v in range(V):  # a row with no counts at all keeps its old values
+            new[k, v] = new[k, v] / total if total > 0 else old[k, v]
+    return new
+
+
+def log_prior(probabilities: Floats, pseudocount: float) -> float:
+    """Adding a pseudocount to each count is the same as adding this term to Q, in (16)."""
+    if pseudocount == 0:
+        return 0.0
+    return pseudocount * np.log(probabilities[probabilities > 0]).sum()
+
+
+@check_shapes(pi="K", A="K, K")
+def baum_welch(
+    pi: Floats,
+    A: Floats,
+    emission: Emission,
+    X: Any,
+    lengths: Any = None,
+    n_iter: int = 500,
+    tol: float = 0.01,
+    pseudocount: float = 0.0,
+    learn_pi: bool = True,
+    learn_A: bool = True,
+) -> list[Iteration]:
+    """The parameters at the start, and after each iteration of EM."""
+    history: list[Iteration] = []
+    while True:
+        # E-step: with the present parameters, which states do we expect, and which moves?
+        log_e = emission.log_likelihoods(X)
+        log_likelihood, gamma, starts, moves = e_step(pi, A, log_e, lengths)
+
+        prior = log_prior(pi, pseudocount) + log_prior(A, pseudocount) + emission.log_prior()
+        history.append(Iteration(pi, A, emission, log_likelihood, log_likelihood + prior))
+        if len(history) > n_iter or has_converged(history, tol):
+            return history
+
+        # M-step: the parameters that fit those expected counts best.
+        if learn_pi:
+            pi = normalise(starts[None], pi[None], pseudocount)[0]  # (17), as a table of one row
+        if learn_A:
+            A = normalise(moves, A, pseudocount)  # (18)
+        emission = emission.m_step(X, gamma)  # (19) or (20)
+
+
+def has_converged(history: list[Iteration], tol: float) -> bool:
+    """Whether the iteration before the last gained less than `tol`. hmmlearn stops there too."""
+    return len(history) >= 3 and history[-2].objective - history[-3].objective < tol
