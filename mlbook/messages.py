@@ -35,6 +35,8 @@ def simplified(name: Any) -> str:
 
 def listed(items: Any) -> list[Any]:
     """A list, also from a single name or number. One name is not a list of its letters."""
+    if items is None:
+        return []
     return [items] if isinstance(items, str | int | float) else list(items)
 
 

@@ -140,3 +140,17 @@ def test_hidden_things(read):
 def test_a_damaged_sheet(read, edit):
     with pytest.raises(ValueError, match=r"book\.xlsx is empty, damaged"):
         read(sheet_of(MARKS), edit)
+
+
+def test_a_merged_name_above_words_does_not_take_the_first_row(read):
+    rows = [["colour", None, "ripe"], ["red", "dark", "yes"], ["red", "pale", "no"]]
+    with pytest.raises(ValueError, match="header_row=1"):
+        read(sheet_of(rows, "A1:B1"))
+    assert len(read(sheet_of(rows, "A1:B1"), header_row=1)) == 2
+
+
+def test_a_merged_heading_above_years_is_offered_its_second_row(read):
+    rows = [["town", "sales", None], [None, 2023, 2024], ["Ulm", 1, 2], ["Kiel", 3, 4]]
+    with pytest.raises(ValueError, match="Pass header_row=2"):
+        read(sheet_of(rows, "A1:A2", "B1:C1"))
+    assert list(read(sheet_of(rows, "A1:A2", "B1:C1"), header_row=2)) == ["town", "2023", "2024"]

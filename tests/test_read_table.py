@@ -392,3 +392,53 @@ def test_a_word_read_as_a_gap_can_be_kept_and_a_date_is_no_amount(tmp_path):
         "If such a word is a real value, pass read_table categories=['region'].",
     ]
     assert list(read_table(path, categories=["region"])["region"]) == ["NA", "EU"]
+
+
+@pytest.mark.parametrize(
+    "text", ["month;price\n03.2024;2.500\n04.2024;1.250\n", 'picks,price\n"1,3",2.500\n2,1.250\n']
+)
+def test_a_date_or_a_list_does_not_settle_another_columns_decimal_mark(read, text):
+    with pytest.raises(ValueError, match=r"'price' holds '2.500' .* Pass decimal="):
+        read(text)
+
+
+def test_a_doubtful_decimal_mark_is_noted(read):
+    assert "'2.500' was read with a decimal point" in read("a\tb\n8.30\t2.500\n").attrs["notes"][0]
+    assert "categories=['picks']" in read('picks,n\n"1,3",1\n2,2\n').attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        *(f"{label},9,9\n" for label in ("合 计", "平均分", "Insgesamt", "Avg", "Total (n=5)")),
+        "小计,9,9\nf,1,1\n小计,9,9\n",
+        ",15,150\n",
+        "Everyone,15,150\n",
+    ],
+)
+def test_a_row_of_totals_is_found_under_any_label(read, ending):
+    text = "name,x,y\n" + "".join(f"{c},{k},{10 * k}\n" for k, c in enumerate("abcde", 1))
+    with pytest.raises(ValueError, match=r"seems to sum up the other rows. Pass skip_rows=\[7"):
+        read(text + ending)
+
+
+def test_a_spilled_cell_is_found_when_the_last_column_is_empty(read):
+    with pytest.raises(ValueError, match="row 3 has 4"):
+        read("town,n,remark\nBonn,1,\nHalle, Saale,2,\nUlm,3,ok\nKiel,4,\n")
+
+
+def test_text_with_no_header_keeps_its_first_row(read):
+    with pytest.raises(ValueError, match="header_row=0"):
+        read("ham\tsee you\nspam\twin now\nham\tgood night\n")
+
+
+def test_a_minus_before_the_currency_sign(read):
+    assert read("a,b\n-$130.53,x\n$2.5,y\n")["a"].tolist() == [-130.53, 2.5]
+
+
+def test_arguments_of_the_wrong_kind(read):
+    assert_frame_equal(read(CLEAN, missing=None, skip_rows=None), TABLE)
+    with pytest.raises(ValueError, match="skip_rows takes row numbers"):
+        read(CLEAN, skip_rows="3")
+    with pytest.raises(ValueError, match="takes the name of a file"):
+        read_table(TABLE)

@@ -88,10 +88,10 @@ class Column:
             "skip": f"If the row is not an example, pass skip_rows={sorted([*skipped, *rows])}.",
         }
         is_scale = len(self.distinct) <= 10 and not any("." in str(c) for c in self.distinct)
-        at_an_end = len(rows) == 1 and rows[0] in grid.index[[0, -1]]
+        at_an_end = rows in (grid.index[: len(rows)].tolist(), grid.index[-len(rows) :].tolist())
         if len(words) > 10:  # too many to list
             order = ["labels", "correct"]
-        elif at_an_end and not any(map(is_number, grid.loc[rows[0]])):  # units, or a footnote
+        elif at_an_end and not any(map(is_number, grid.loc[rows[0]])):  # more header, or footnotes
             order = ["skip", "missing", "correct"]
         elif any(map(str.isdigit, words[0])):
             order = ["labels", "correct"] if is_scale else ["correct", "labels", "missing"]
@@ -133,7 +133,8 @@ class Column:
         if wrong := [cell for cell, value in values.items() if value is None]:
             raise InputError(
                 f"The column {self.name!r} holds {self._where(wrong[0])}, which is not a number "
-                f"when the decimal mark is {decimal!r}. Correct that cell, or change decimal=."
+                f"when the decimal mark is {decimal!r}. Correct that cell, or change decimal=. "
+                f"If the column holds dates or labels, pass categories=[{self.name!r}]."
             )
         other = "." if decimal == "," else ","
         typed = (cell for cell in self.numbers if isinstance(cell, str))

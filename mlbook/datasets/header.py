@@ -24,13 +24,15 @@ def find_header(contents: Contents) -> int:
 def _continues_below(contents: Contents, number: int) -> bool:
     """Whether merged cells show that the next row belongs to the header too."""
     below = contents.rows[number + 1]
-    if any(is_number(cell) for cell in below):
+    merges = [merge for merge in contents.merges if number in merge.rows]
+    if not merges or any(is_number(cell) for cell in below):
         return False
-    return any(
-        number + 1 in merge.rows or len(set(merge.places) & set(filled(below))) > 1
-        for merge in contents.merges
-        if number in merge.rows
-    )
+    if any(number + 1 in merge.rows for merge in merges):
+        return True
+    later = [row for n, row in islice(contents.rows.items(), 100) if n > number + 1]
+    if any(row[place] == below[place] for row in later for place in filled(below)):
+        return False  # a value can occur again in its column, but a name does not
+    return any(len(set(merge.places) & set(filled(below))) > 1 for merge in merges)
 
 
 def column_names(contents: Contents, number: int) -> list[str]:
@@ -53,7 +55,9 @@ def _as_name(cell: object) -> str:
 def check_header(grid: pd.DataFrame, names: list[str], number: int, contents: Contents) -> None:
     """Stop unless the row that was taken for the header plainly is one."""
     numbers = [name for name in names if is_number(name)]
-    repeats = [name for name, place in zip(names, grid, strict=True) if (grid[place] == name).any()]
+    repeats = [
+        name for name, place in zip(names, grid, strict=True) if name in {*grid[place]} - {""}
+    ]
     last_named = max(k for k, name in enumerate(names) if name)
     unnamed = [
         place
@@ -65,7 +69,7 @@ def check_header(grid: pd.DataFrame, names: list[str], number: int, contents: Co
     ]
     if unnamed:
         cause = f"gives no name to column {contents.column_number(unnamed[0])}"
-    elif numbers or 2 * len(repeats) > len(names):
+    elif numbers or 2 * len(repeats) >= len(filled([*names])):
         cause = f"holds {(numbers or repeats)[0]!r}, which looks like a value"
     else:
         return
@@ -75,7 +79,8 @@ def check_header(grid: pd.DataFrame, names: list[str], number: int, contents: Co
         f"Pass header_row={number} if this row is the header.",
     ]
     below = grid.iloc[0].tolist()
-    if len(filled(below)) < len(below) or any(map(is_number, below)):
+    merged = any(number in merge.rows for merge in contents.merges)  # a heading over years, say
+    if not merged and (len(filled(below)) < len(below) or any(map(is_number, below))):
         del remedies[0]
     if unnamed and not numbers:
         del remedies[-2]

@@ -1,5 +1,6 @@
 """Where the table is among a file's rows: under any title, and above any totals."""
 
+import math
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -8,10 +9,15 @@ import pandas as pd
 
 from mlbook.datasets.cells import Cell, Contents, Formula, Rows, filled
 from mlbook.datasets.header import check_header, column_names, find_header
-from mlbook.datasets.values import is_number
+from mlbook.datasets.values import is_number, to_number
 from mlbook.messages import InputError, counted, some
 
-TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|mean|average|合计|总计|合計|平均)[:：]?")
+# These words mark a total wherever they stand. The others can also be ordinary values.
+SURE_TOTAL = "grandtotal|subtotal|gesamtsumme|[合总小][计計]"
+TOTAL = re.compile(
+    rf"({SURE_TOTAL}|totals?|sum|summe|(ins)?gesamt|mean|average|avg|mittelwert|总分|汇总|平均[分值]?)"
+    r"(\(.*\))?[:：.]?"
+)
 LONGEST_LIST = 100  # row numbers in a message
 
 
@@ -108,6 +114,9 @@ def _check_lengths(body: Rows, names: list[str], skipped: list[int]) -> None:
     """A separator too many or too few moves every later cell into the wrong column."""
     named = max(place for place, name in enumerate(names) if name) + 1 if any(names) else 0
     wrong = [n for n, row in body.items() if len(row) < named or filled(row[len(names) :])]
+    # If the last column is empty in a row, a separator too many shows only in the row's length.
+    longer = [number for number, row in body.items() if len(row) > len(names)]
+    wrong = wrong or (longer if 2 * len(longer) < len(body) else [])
     if not wrong:
         return
     first = body[wrong[0]]
@@ -157,14 +166,27 @@ def _check_totals(grid: pd.DataFrame, skipped: list[int]) -> None:
     totals: dict[int, Cell] = {}
     for number, row in grid.tail(3).iterrows():
         name = row.index[filled(row.tolist())[0]]
-        if TOTAL.fullmatch(str(row[name]).strip().lower()) and (grid[name] == row[name]).sum() == 1:
+        label, alike = "".join(str(row[name]).lower().split()), grid.index[grid[name] == row[name]]
+        if TOTAL.fullmatch(label) and (len(alike) == 1 or re.match(SURE_TOTAL, label)):
+            totals |= dict.fromkeys(alike.tolist(), row[name])
+        elif number == grid.index[-1] and _ends_with_sums(grid):
             totals[number] = row[name]
     if totals:
         raise InputError(
-            f"Row {min(totals)} starts with {totals[min(totals)]!r}, so it seems to sum up the "
-            f"other rows. Pass {_skipping(list(totals), skipped)}, or reword that cell if the row "
-            "is an example."
+            f"Row {min(totals)} starts with {totals[min(totals)]!r}, and seems to sum up the "
+            f"other rows. Pass {_skipping(list(totals), skipped)}, or, if the row is an example, "
+            "move it to the middle of the table."
         )
+
+
+def _ends_with_sums(grid: pd.DataFrame) -> bool:
+    """Whether each number in the last row is the sum of those above it, whatever its label."""
+    columns = [column for _, column in grid.items() if is_number(column.iloc[-1])]
+    for column in columns:
+        *above, last = (to_number(cell, ".") or 0 for cell in column)
+        if sum(map(bool, above)) < 4 or not math.isclose(sum(above), last):
+            return False
+    return bool(columns)
 
 
 def _check_formulas(rows: list[list[Cell]]) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from mlbook.datasets.sheets import sheet_contents
 from mlbook.datasets.text_files import text_contents
 from mlbook.messages import InputError, check_names, listed, some
 
+USUAL_DECIMAL = {",": ".", ";": ","}  # for each separator
 OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".json", ".parquet", ".pdf", ".zip", ".gz"}
 
 
@@ -62,6 +64,10 @@ def read_table(
 
     The table's `attrs["notes"]` lists what was left out or reinterpreted.
     """
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"read_table takes the name of a file; got a {type(path).__name__}.")
+    if not all(isinstance(number, Integral) for number in listed(skip_rows)):
+        raise InputError(f"skip_rows takes row numbers, such as [5]; got {skip_rows!r}.")
     file = find_file(Path(path))
     if file.suffix.lower() in OTHER_FORMATS:
         raise InputError(f"{file.name} is not a CSV, TSV or xlsx file. Save it as one of those.")
@@ -103,16 +109,26 @@ def _decimal_marks(
     own = [column.decimal_marks() for column in columns]
     in_file = set().union(*own)
     reading.decimal = min(in_file) if len(in_file) == 1 else None
+    if sep in USUAL_DECIMAL:
+        # A date such as 03.2024, or a list such as 1,3, must not decide how others are read.
+        lent = reading.decimal if reading.decimal == USUAL_DECIMAL[sep] else None
+    else:
+        lent = reading.decimal
     marks: dict[str, str | None] = {}
     for column, found in zip(columns, own, strict=True):
         # With commas between the cells and none inside them, 1.250 is what it seems.
-        if not in_file and sep == "," and not any("," in str(n) for n in column.numbers):
-            marks[column.name] = "."
-            reading.assumed_point += [column.name] if column.ambiguous() else []
-        elif len(found) == 2:  # reading then names the first cell that has a comma
-            marks[column.name] = "."
-        else:
-            marks[column.name] = min(found, default=reading.decimal)
+        plainly = not in_file and sep == "," and not any("," in str(n) for n in column.numbers)
+        # If the column needs both marks, reading then names the first cell that has a comma.
+        mark = marks[column.name] = "." if plainly or len(found) == 2 else min(found, default=lent)
+        if mark == "." and not found and (cell := column.ambiguous()):
+            reading.assumed_point.append(column.name)
+            if sep != "," and "." in str(cell):
+                column.notes.append(f"In {column.name!r}, {cell!r} was read with a decimal point.")
+        if found == {","} and sep == ",":
+            column.notes.append(
+                f"In {column.name!r}, commas were read as decimal marks. If they separate several "
+                f"answers, pass read_table categories=[{column.name!r}]."
+            )
     return marks
 
 

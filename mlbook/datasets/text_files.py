@@ -41,8 +41,9 @@ def text_contents(path: Path, encoding: str, sep: str | None, quotes: bool | Non
 
 def _decode(path: Path, encoding: str) -> str:
     advice = (
-        "Pass encoding= with the one it was saved in, such as 'gb18030' (Chinese), 'cp1252' "
-        "(Western Windows) or 'utf-16', or save it again as CSV UTF-8."
+        "Save it again as CSV UTF-8, or pass the encoding that it was saved in: 'gb18030' if its "
+        "text is Chinese, 'cp1252' if it is in a Western European language, or 'utf-16'. "
+        "For example, pass encoding='gb18030', and check that the words look right."
     )
     try:
         text = tidy(path.read_text(encoding=encoding))

@@ -51,7 +51,7 @@ def split_unit(cell: Cell) -> tuple[Cell, str] | None:
         return cell.shown, "%"
     if is_number(cell):
         return cell, ""
-    match = WITH_UNIT.fullmatch(plain(str(cell)))
+    match = WITH_UNIT.fullmatch(re.sub("^-([$€£¥])", r"\1-", plain(str(cell))))  # -$5 is $-5
     return (match[2], match[1] + match[3]) if match and is_number(match[2]) else None
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
+from mlbook.messages import InputError
 from mlbook.plots.style import (
     BLUE,
     GREY,
@@ -32,6 +33,15 @@ def _as_shown(scores: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return sign * scores, f"held-out {heading}" + (" (lower is better)" if sign < 0 else "")
 
 
+def _check_pairs(t: Any, predicted: Any) -> None:
+    if np.ndim(t) != 1 or np.shape(t) != np.shape(predicted):
+        raise InputError(
+            f"There must be one prediction for each true value, but their shapes are "
+            f"{np.shape(predicted)} and {np.shape(t)}. Pass one model's predictions, such as "
+            "result.predictions[result.best], with result.t."
+        )
+
+
 def _name_rows(ax: Axes, names: Iterable[object]) -> None:
     labels = [as_text(shortened(name)) for name in names]
     ax.set_yticks(range(len(labels)), labels)
@@ -40,6 +50,8 @@ def _name_rows(ax: Axes, names: Iterable[object]) -> None:
 
 def fold_scores(ax: Axes, scores: pd.DataFrame) -> None:
     """A row for each model, best first, with a dot for each fold and a bar at their mean."""
+    if not isinstance(scores, pd.DataFrame) or "spread" in scores:
+        raise InputError("fold_scores needs a row of scores for each fold: pass result.scores.")
     means = scores.mean()
     means = means.round(3) if means.min() >= 0 else means  # ties as in a Comparison's table
     scores, label = _as_shown(scores[means.sort_values(ascending=False, kind="stable").index])
@@ -71,11 +83,13 @@ def time_against_accuracy(ax: Axes, seconds: pd.DataFrame, scores: pd.DataFrame)
 
 def confusion(ax: Axes, t: Any, predicted: Any) -> None:
     """How many rows of each class were given each label. Of many classes, the most confused."""
+    _check_pairs(t, predicted)
     true = pd.Categorical(t)  # ordered categories, such as bands, keep their order
     names = true.categories.tolist()
     guessed = pd.Index(names, dtype=object).get_indexer(pd.Index(list(predicted), dtype=object))
     counts = np.zeros((len(names), len(names)), dtype=int)
-    np.add.at(counts, (true.codes[guessed >= 0], guessed[guessed >= 0]), 1)
+    known = (true.codes >= 0) & (guessed >= 0)  # a row with no true class cannot be judged
+    np.add.at(counts, (true.codes[known], guessed[known]), 1)
     mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
     down = [shortened(names[k], 22) for k in shown]
@@ -90,6 +104,7 @@ def confusion(ax: Axes, t: Any, predicted: Any) -> None:
 
 def predicted_against_true(ax: Axes, t: Any, predicted: Any) -> None:
     """A dot for each row. A perfect prediction lies on the diagonal."""
+    _check_pairs(t, predicted)
     name = as_text(shortened(getattr(t, "name", None) or "value"))
     opacity = float(np.clip(300 / len(t), 0.08, 0.7))
     ax.plot(t, predicted, "D", color=ORANGE, markersize=3.5, markeredgewidth=0, alpha=opacity)
@@ -102,6 +117,8 @@ def predicted_against_true(ax: Axes, t: Any, predicted: Any) -> None:
 
 def importances(ax: Axes, table: pd.DataFrame) -> None:
     """A bar for each column's importance, with its spread over the folds. Of many, the largest."""
+    if "importance" not in getattr(table, "columns", ()):
+        raise InputError("Pass the table that result.importances() gives.")
     top = table.head(MOST_BARS)
     places = np.arange(len(top))
     ax.barh(places, top["importance"], 0.7, color=tint(BLUE, 0.6), label="mean over the folds")

@@ -13,7 +13,8 @@ from mlbook.study.cleaning import as_words
 from mlbook.study.encoding import MAX_CATEGORIES
 
 ROW_NAME = re.compile(
-    r"(?i)^(index|level_0|row ?(no\.?|number|names?)?|no\.?|#|unnamed: \d+)$|序号|行号"
+    r"(?i)^(index|level_0|row ?(no\.?|number|names?)?|(s[lr]?\.? ?)?no\.?|nr\.?|#|unnamed: \d+)$"
+    r"|序号|行号"
 )
 ID_NAME = re.compile(
     rf"(?i:{ROW_NAME.pattern.removeprefix('(?i)')}"
@@ -34,10 +35,12 @@ def _mostly(words: list[str], pattern: str) -> bool:
 
 
 def counts_rows(column: pd.Series) -> bool:
-    """Whether these are whole numbers that are nearly consecutive, with none repeated."""
-    if column.dtype.kind not in "iuf" or column.isna().any() or not (column % 1 == 0).all():
+    """Whether these are whole numbers that are nearly consecutive, and nearly all different."""
+    values = column.dropna()
+    if column.dtype.kind not in "iuf" or not (values % 1 == 0).all():
         return False
-    return column.is_unique and float(column.max()) - float(column.min()) < 1.1 * len(column)
+    spread = float(values.max()) - float(values.min())
+    return values.nunique() >= 0.9 * len(column) and spread < 1.1 * len(column)
 
 
 def kind_of(column: pd.Series, has_target: pd.Series) -> str:

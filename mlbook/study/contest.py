@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from mlbook.messages import InputError, check_names
+from mlbook.messages import InputError, check_names, listed
 from mlbook.study.comparison import Comparison
 from mlbook.study.fitting import Fold, fit, tune
 from mlbook.study.models import Candidate, line_up, regression_line_up
@@ -122,6 +122,13 @@ def _choose(
         ]
     if isinstance(models, Mapping):
         asked = {n: m if isinstance(m, Candidate) else Candidate(m) for n, m in models.items()}
+    elif isinstance(models, BaseEstimator | type):
+        raise InputError("models= takes a dictionary of named models, such as {'mine': SVC()}.")
+    elif not data.regression and (other := {*listed(models)} & {*regression_line_up()} - {*usual}):
+        raise InputError(
+            f"{min(other)!r} predicts numbers, but {data.t.name!r} was read as classes. If it "
+            f"holds amounts, pass numbers=[{data.t.name!r}]."
+        )
     else:
         asked = {name: usual[name] for name in check_names("models=", models, usual, "model")}
     for name, candidate in asked.items():

@@ -20,6 +20,11 @@ def find_copies(X: pd.DataFrame, t: pd.Series) -> Indices | None:
     if n_distinct == n_rows or n_distinct < min(20, n_rows / 5):
         return None
 
+    # A real copy has the same target too. Sales of one product have the same features, and do not.
+    targets = t.groupby(fingerprints).agg(["size", "nunique"])
+    if (targets["nunique"][targets["size"] > 1] > 1).mean() > 0.5:
+        return None
+
     # Shuffling each column alone shows how many rows agree by chance.
     rng, columns_sorted = np.random.default_rng(0), np.sort(codes)
     shuffles = (rng.permuted(columns_sorted, axis=1) for _ in range(SHUFFLES))

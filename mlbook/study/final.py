@@ -33,15 +33,15 @@ class FinalModel(Pipeline):
         self, X: pd.DataFrame, y: Any = None, sample_weight: Any = None, **params: Any
     ) -> Any:
         """Accuracy or R². The classes in `y` may be spelt as in another file: TRUE for True."""
+        if n_missing := pd.isna(np.ravel(y)).sum():
+            raise InputError(
+                f"{counted(n_missing, 'row')} of the table cannot be scored, for lack of a target. "
+                f"Drop them first: table.dropna(subset=[{getattr(y, 'name', 'target')!r}])."
+            )
         if self.target_classes is not None:
             words = as_words(self.target_classes)
             vocabulary = Vocabulary(words.name, words, decimal=None)
             given = as_words(pd.Series(np.ravel(y)))
-            if given.isna().any():
-                raise InputError(
-                    f"{counted(given.isna().sum(), 'row')} of the table cannot be scored, for "
-                    f"lack of a target. Drop them first: table.dropna(subset=[{words.name!r}])."
-                )
             found = given.map({word: vocabulary.find(word) for word in given.unique()})
             if found.isna().all():
                 raise InputError(

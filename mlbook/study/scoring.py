@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from inspect import isfunction
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,11 @@ def _minus_rmse(model: Any, X: Any, t: Any) -> float:
 
 def choose_scoring(scoring: str | Scorer | None, data: Prepared) -> tuple[Scoring, list[str]]:
     """The scoring that was asked for, if it suits the target; and notes on it."""
+    if getattr(scoring, "__module__", "").startswith("sklearn.metrics") and isfunction(scoring):
+        raise InputError(
+            f"{scoring.__name__} compares two lists, so it cannot score a model. Pass a name, "
+            f"such as scoring='f1', or scoring=make_scorer({scoring.__name__})."
+        )
     if callable(scoring):
         return Scoring("score", scoring), []
     name = scoring or (RMSE if data.regression else "accuracy")
@@ -81,7 +87,8 @@ def choose_scoring(scoring: str | Scorer | None, data: Prepared) -> tuple[Scorin
 
     counts = pd.Series(as_labels(data.t)).value_counts().sort_index(ascending=False)
     classes = counts.index.tolist()
-    positive = classes[classes.index(1) if 1 in classes else counts.argmin()]
+    ones = [label for label in classes if str(label).lower() in ("1", "true")]
+    positive = ones[0] if ones else classes[counts.argmin()]
     scorer = ABOUT_ONE_CLASS[name](pos_label=positive)
     return Scoring(name, scorer), [f"For {name}, the positive class is {positive!r}."]
 

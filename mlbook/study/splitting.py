@@ -69,12 +69,16 @@ def check_enough(rows: Rows, target: object, folds: int) -> None:
         return
     possible = counts.min() // per_fold
     fewer = f"Pass folds={possible}. " if possible > 2 else ""
+    if rows.groups is not None:
+        fewer += "If the rows are all separate examples, pass groups=False. "
     if rows.regression:
         raise InputError(
             f"With {folds} folds, the table needs at least {needed} {unit}, but it has "
             f"{counts.min()}. {fewer or 'Collect more.'}".strip()
         )
     rare = ", ".join(f"{label!r} has {n}" for label, n in counts[counts < needed].items())
+    if rows.t.dtype.kind in "iuf" and len(counts) > 2:
+        fewer = f"If the numbers are amounts or counts, pass numbers=[{target!r}]. {fewer}"
     raise InputError(
         f"With {folds} folds, each class of {target!r} needs at least {needed} {unit}. Too rare: "
         f"{rare}. {fewer}If a label is misspelt, correct it. You can also merge the class with "
