@@ -18,10 +18,13 @@ LARGEST = float(np.finfo(float).max)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def check_shapes(**shapes: str) -> Callable[[Function], Function]:
+def check_shapes(
+    also: Callable[..., None] | None = None, **shapes: str
+) -> Callable[[Function], Function]:
     """Convert each argument to its annotated type, and check the shapes of those named here.
 
     In `check_shapes(pi="K", A="K, K")`, the letter K must be the same size in all three places.
+    `also` is a further check, which gets the converted arguments.
     Calls from one compiled function to another are not checked, and so cost nothing.
     """
 
@@ -46,8 +49,12 @@ def check_shapes(**shapes: str) -> Callable[[Function], Function]:
                 given[i] = convert(given[i], name)
             _check_sizes(wanted, tuple([given[i].shape for i in places]))
             try:
+                if also:
+                    also(*given)
                 return function(*given)
             except IndexError as error:
+                if error.__cause__:  # an inner function has explained it already
+                    raise
                 raise IndexError(
                     f"A number passed to {plain.__name__} is too large for an index. Rows, "
                     f"classes, states and symbols are all numbered from 0 ({error})."
@@ -149,6 +156,13 @@ def _as_index(value: Any, name: str) -> int:
     return operator.index(value)
 
 
+def _as_number(value: Any, name: str) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be one number; got {value!r}.") from None
+
+
 CONVERTERS: dict[Any, Callable[[Any, str], Any]] = {
     Floats: lambda value, name: _as_array(value, name, np.float64),
     Flags: lambda value, name: _as_array(value, name, np.bool_),
@@ -158,5 +172,5 @@ CONVERTERS: dict[Any, Callable[[Any, str], Any]] = {
     Logarithms: _within(-np.inf, LARGEST, "not contain NaN or +inf"),
     Indices: _as_indices,
     int: _as_index,
-    float: lambda value, name: float(value),
+    float: _as_number,
 }

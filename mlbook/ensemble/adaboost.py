@@ -37,7 +37,7 @@ def rounds(
 
 def running_votes(answers: Iterable[Indices], alphas: Floats, K: int) -> Iterator[Floats]:
     """(1), after each round: the total α of the learners that chose each class, for each row."""
-    votes = np.zeros(())
+    votes: Any = 0.0
     for classes, alpha in zip(answers, alphas, strict=True):
         votes = votes + (alpha * np.eye(K)).take(classes, axis=0)
         yield votes

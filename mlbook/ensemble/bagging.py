@@ -34,7 +34,7 @@ def fit_member(
     """Member m, and its sample. `fit(counts, rng)` fits a model to counts[n] copies of row n."""
     # Each member has its own generator, so it is the same however many others there are.
     rng = np.random.default_rng([seed, m])
-    chances = None if np.ptp(w) == 0 else w / np.sum(w)  # a heavier row is drawn more often
+    chances = None if np.min(w) == np.max(w) else w / np.sum(w)  # a heavier row is drawn more often
     counts = bootstrap(rng, len(w), size, chances)
     return fit(counts, rng), counts
 
@@ -44,6 +44,8 @@ def average(predictions: Iterable[Any]) -> Floats:
     total: Any = 0.0
     M = 0
     for prediction in predictions:
+        if M > 0 and np.shape(prediction) != total.shape:
+            raise ValueError("Every member's predictions must have the same shape.")
         total += np.asarray(prediction)
         M += 1
     return total / M
@@ -52,10 +54,12 @@ def average(predictions: Iterable[Any]) -> Floats:
 @check_shapes(in_bag="M, N")
 def out_of_bag(predictions: Iterable[Any], in_bag: Indices) -> Floats:
     """For each row, the mean prediction of the members that never saw it; NaN if all saw it."""
-    total = np.zeros(())
+    total: Any = 0.0
     for prediction, counts in zip(predictions, in_bag, strict=True):
-        if np.ndim(prediction) != 2:
-            raise ValueError("Each member's predictions must be a table, with a list for each row.")
+        if np.ndim(prediction) != 2 or len(prediction) != len(counts):
+            raise ValueError(
+                "Each member's predictions must be a table, with a list for each column of in_bag."
+            )
         total = total + np.where(counts[:, None] == 0, prediction, 0)
     judges = np.sum(in_bag == 0, axis=0)
     return total / np.where(judges > 0, judges, np.nan)[:, None]

@@ -225,7 +225,7 @@ class Forest(Bagged):
 
     @property
     def feature_importances_(self) -> Floats:
-        return forest.importances(self._trees(), self.n_features_in_)
+        return forest.importances(self._trees())
 
 
 class RandomForestRegressor(RegressorMixin, Forest):

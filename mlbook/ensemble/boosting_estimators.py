@@ -196,7 +196,7 @@ class Booster(Ensemble):
     def feature_importances_(self) -> Floats:
         """Each feature's share of all the cost that the trees' questions remove."""
         trees = [member.tree_ for member in self._members().flat]
-        total = np.sum([tree.gain_by_feature(self.n_features_in_) for tree in trees], axis=0)
+        total = np.sum([tree.gain_by_feature() for tree in trees], axis=0)
         return total / (total.sum() or 1)
 
 

@@ -34,11 +34,14 @@ def grow_forest(
     seed: int,
     n_jobs: int | None = None,
 ) -> Iterator[tuple[Tree, Indices]]:
-    """The tree with each of these numbers, and how many times its sample holds each row.
+    """For each m in `numbers`: tree m, and how many times its sample holds each row.
 
-    Each sample has `size` rows. With size=None there is no bootstrap: each tree gets all the rows.
-    All the trees share `data`, so the rows are sorted only once.
+    Each sample has `size` rows, and a row's chance of being drawn is in proportion to w. With
+    size=None there is no bootstrap: each tree gets all the rows, with the weights w.
+    All the trees share the sorted lists in `data`.
     """
+    if not isinstance(numbers, range):
+        raise ValueError("numbers must be a range, such as range(100) for a hundred trees.")
 
     def fit(counts: Indices, rng: np.random.Generator) -> Tree:
         # A row that was drawn 3 times gets the weight 3. `rng` shuffles the features at each
@@ -59,14 +62,16 @@ def grow_forest(
 @check_shapes(X="N, D")
 def predict(trees: Sequence[Tree], X: Floats) -> Floats:
     """The mean of the trees' class shares, or of their numbers."""
+    if not isinstance(trees[0], Tree):
+        raise ValueError("Pass only the trees: [tree for tree, counts in grow_forest(...)].")
     return bagging.average(tree.predict(X) for tree in trees)
 
 
-def importances(trees: Sequence[Tree], D: int) -> Floats:
-    """Each of the D features' share of a tree's fall in impurity, averaged over the trees."""
-    total = np.zeros(D)
+def importances(trees: Sequence[Tree]) -> Floats:
+    """Each feature's share of a tree's fall in impurity, averaged over the trees."""
+    total = np.zeros(trees[0].n_features)
     for tree in trees:
-        gains = tree.gain_by_feature(D)
+        gains = tree.gain_by_feature()
         if gains.any():  # a tree that is only a leaf has nothing to share out
             total += gains / gains.sum()
     return total / total.sum() if total.any() else total
@@ -78,8 +83,10 @@ def proximity(trees: Sequence[Tree], X: Floats) -> Floats:
     N, rows = len(X), np.arange(len(X))
     together = np.zeros((N, N))
     for tree in trees:
-        # reaches[n, leaf] is 1 if row n reaches that leaf. It is sparse: only the ones are stored.
-        reaches = csr_array((np.ones(N), (rows, tree.apply(X))))
-        first, second = (reaches @ reaches.T).nonzero()  # every pair of rows that share a leaf
+        leaves = tree.apply(X)  # the number of each row's leaf
+        # A table with a 1 at each [n, leaves[n]]. A csr_array stores only those, and no zeros.
+        reaches = csr_array((np.ones(N), (rows, leaves)))
+        # Entry [a, b] of this product is 1 if rows a and b reach the same leaf, and otherwise 0.
+        first, second = (reaches @ reaches.T).nonzero()
         together[first, second] += 1
     return together / len(trees)

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numba import njit
 
-from mlbook.arrays import Floats, Logarithms
-from mlbook.hmm.checks import each_sequence
+from mlbook.arrays import Floats
+from mlbook.hmm.checks import check_emission, each_sequence
 from mlbook.hmm.forward_backward import safe_forward_backward
 from mlbook.shapes import check_shapes
 
@@ -48,7 +48,7 @@ class Iteration(NamedTuple):
 
 @check_shapes(pi="K", A="K, K", log_e="N, K")
 def e_step(
-    pi: Floats, A: Floats, log_e: Logarithms, lengths: Any = None
+    pi: Floats, A: Floats, log_e: Floats, lengths: Any = None
 ) -> tuple[float, Floats, Floats, Floats]:
     """Run forward-backward on each sequence, and add up the expected counts.
 
@@ -56,6 +56,7 @@ def e_step(
     """
     log_likelihood, gammas = 0.0, []
     starts, moves = np.zeros(pi.shape), np.zeros(A.shape)
+    # `each_sequence` cuts log_e into pieces of these lengths, and calls the function on each piece.
     for log_p, gamma, its_moves in each_sequence(safe_forward_backward, pi, A, log_e, lengths):
         log_likelihood += log_p
         gammas.append(gamma)
@@ -81,6 +82,7 @@ def normalise(counts: Floats, old: Floats, pseudocount: float = 0.0) -> Floats:
     return new
 
 
+@check_shapes()
 def log_prior(probabilities: Floats, pseudocount: float) -> float:
     """Adding a pseudocount to each count is the same as adding this term to Q, in (16)."""
     if pseudocount == 0:
@@ -88,7 +90,7 @@ def log_prior(probabilities: Floats, pseudocount: float) -> float:
     return pseudocount * np.log(probabilities[probabilities > 0]).sum()
 
 
-@check_shapes(pi="K", A="K, K")
+@check_shapes(pi="K", A="K, K", also=check_emission)
 def baum_welch(
     pi: Floats,
     A: Floats,
@@ -101,7 +103,10 @@ def baum_welch(
     learn_pi: bool = True,
     learn_A: bool = True,
 ) -> list[Iteration]:
-    """The parameters at the start, and after each iteration of EM."""
+    """The parameters at the start, and after each iteration of EM.
+
+    This pseudocount is for π and A. An emission has its own, as in Symbols(B, pseudocount=1).
+    """
     history: list[Iteration] = []
     while True:
         # E-step: with the present parameters, which states do we expect, and which moves?
@@ -122,5 +127,8 @@ def baum_welch(
 
 
 def has_converged(history: list[Iteration], tol: float) -> bool:
-    """Whether the iteration before the last gained less than `tol`. hmmlearn stops there too."""
+    """Whether the iteration before the last gained less than `tol`.
+
+    So EM makes one more iteration than it needs. hmmlearn does that too, and our results match it.
+    """
     return len(history) >= 3 and history[-2].objective - history[-3].objective < tol

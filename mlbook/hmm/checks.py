@@ -55,6 +55,11 @@ def each_sequence(
             raise ImpossibleSequenceError(row=start + error.row) from None
 
 
+def check_emission(pi: Floats, A: Floats, emission: Any, *_: Any) -> None:
+    if not hasattr(emission, "m_step"):
+        raise ValueError("emission must be an object such as Symbols(B), from mlbook.hmm.discrete.")
+
+
 def _as_table(X: Any) -> NDArray[Any]:
     """One row for each step. A flat sequence is taken as one column."""
     if isinstance(X, list | tuple) and X and not np.isscalar(X[0]):

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.random import RandomState
 from scipy.special import gammaln
 
-from mlbook.arrays import Floats, Indices
+from mlbook.arrays import Floats, Indices, Probabilities
 from mlbook.hmm.baum_welch import log_prior, normalise
 from mlbook.hmm.gaussian import weighted_means
 from mlbook.hmm.sampling import draw_columns
@@ -28,7 +28,7 @@ def symbol_counts(symbols: Indices, gamma: Floats, n_symbols: int) -> Floats:
 
 
 @check_shapes(B="K, V", symbols="N")
-def symbol_log_likelihoods(B: Floats, symbols: Indices) -> Floats:
+def symbol_log_likelihoods(B: Probabilities, symbols: Indices) -> Floats:
     return log(B.T).take(symbols, axis=0)
 
 

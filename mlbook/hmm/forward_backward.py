@@ -19,7 +19,7 @@ For the chapter's three boxes, and the balls red, white, red:
 import numpy as np
 from numba import njit
 
-from mlbook.arrays import Floats, Probabilities, Weights
+from mlbook.arrays import Floats, Logarithms, Probabilities, Weights
 from mlbook.hmm import underflow
 from mlbook.shapes import check_shapes
 
@@ -96,12 +96,13 @@ def forward_backward(
     return gamma, expected_moves(alpha, beta, A, e, c), c
 
 
-def safe_forward_backward(pi: Floats, A: Floats, log_e: Floats) -> tuple[float, Floats, Floats]:
+@check_shapes(pi="K", A="K, K", log_e="N, K")
+def safe_forward_backward(pi: Floats, A: Floats, log_e: Logarithms) -> tuple[float, Floats, Floats]:
     """ln p(X), γ and the expected moves, even where the numbers are too small for a float."""
     # A density can be that small. So we divide each row of e by its largest entry.
     # These divisors cancel in α̂, β̂, γ and ξ. Only ln p(X) needs them added back.
-    e, log_divisors = underflow.divide_rows_by_largest(log_e)
+    e, sum_of_log_divisors = underflow.divide_rows_by_largest(log_e)
     gamma, moves, c = forward_backward(pi, A, e)
     if underflow.may_have_lost_a_state(A, e, c):  # rare: see the end of section 5
         return underflow.forward_backward_in_logs(pi, A, log_e)
-    return np.log(c).sum() + log_divisors, gamma, moves  # (11)
+    return np.log(c).sum() + sum_of_log_divisors, gamma, moves  # (11)

@@ -18,12 +18,13 @@ At the start, c = 0 and so g = t. For the chapter's three points:
 import numpy as np
 from numba import njit
 
-from mlbook.arrays import Floats
+from mlbook.arrays import Floats, Weights
 from mlbook.shapes import check_shapes
+from mlbook.svm.checks import check_box, check_start
 
 
 @check_shapes(t="N", C="N")
-def classification_dual(t: Floats, C: Floats) -> tuple[Floats, Floats, Floats]:
+def classification_dual(t: Floats, C: Weights) -> tuple[Floats, Floats, Floats]:
     """The t, lower and upper of (11) for a classifier. Each point can have its own C."""
     if (np.abs(t) != 1).any():
         raise ValueError("Each label in t must be -1 or +1.")
@@ -33,8 +34,10 @@ def classification_dual(t: Floats, C: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @check_shapes(t="N", C="N")
-def regression_dual(t: Floats, C: Floats, epsilon: float) -> tuple[Floats, Floats, Floats]:
+def regression_dual(t: Floats, C: Weights, epsilon: float) -> tuple[Floats, Floats, Floats]:
     """The same for regression, (15). Each point is listed twice: first for aₙ, then for −âₙ."""
+    if epsilon < 0:
+        raise ValueError("epsilon must not be negative.")
     zeros = np.zeros(len(t))
     targets = np.concatenate([t - epsilon, t + epsilon])
     lower = np.concatenate([zeros, -C])
@@ -72,7 +75,7 @@ def choose_pair(
     return i, j
 
 
-@check_shapes(K="N, N", c="N", g="N", lower="N", upper="N")
+@check_shapes(K="N, N", c="N", g="N", lower="N", upper="N", also=check_start)
 @njit(cache=True, boundscheck=True)
 def smo(
     K: Floats,
@@ -83,7 +86,10 @@ def smo(
     tol: float = 1e-3,
     max_steps: int = 1_000_000,
 ) -> tuple[Floats, Floats, int]:
-    """Take steps until the KKT conditions hold. Returns c, g and the number of steps."""
+    """Take steps until the KKT conditions hold. Returns c, g and the number of steps.
+
+    At the start, g must be the gradient (12) at c. For c = 0, that is g = t.
+    """
     c, g = c.copy(), g.copy()
     for steps in range(max_steps):
         i, j = choose_pair(K, c, g, lower, upper, tol)
@@ -95,7 +101,7 @@ def smo(
         room_i, room_j = upper[i] - c[i], c[j] - lower[j]
         step = min(best_step, room_i, room_j)
 
-        # A coefficient that reaches its limit is set to exactly that limit.
+        # A coefficient that reaches the wall of its box is put exactly on the wall.
         # Adding the step could leave it a rounding error short, and it would then count as free.
         c[i] = upper[i] if step == room_i else c[i] + step
         c[j] = lower[j] if step == room_j else c[j] - step
@@ -104,7 +110,7 @@ def smo(
     return c, g, max_steps
 
 
-@check_shapes(c="N", g="N", lower="N", upper="N")
+@check_shapes(c="N", g="N", lower="N", upper="N", also=check_box)
 def bias(c: Floats, g: Floats, lower: Floats, upper: Floats) -> float:
     """b. At the solution, b ≥ gₙ wherever cₙ can rise, and b ≤ gₙ wherever cₙ can fall."""
     can_rise, can_fall = c < upper, c > lower

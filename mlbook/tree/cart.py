@@ -5,6 +5,10 @@ row of X. For regression, T has one column. For classes, it has a column for eac
 row is of that class, and 0 if not. The column sums of T, called S, are then the class counts.
 Row n has the weight w[n]. With weights of 1, the total weight W is the chapter's N.
 
+Each node is one record in the array `nodes`, so writing to node["cost"] changes that array. A node
+owns the rows from node["start"] to node["stop"] in each sorted list. node["left"] is the number of
+its left child, or LEAF if it has none. The right child has the next number.
+
 The chapter's five rows, of the classes A, A, B, A, B:
 
     >>> X, T = [[1], [2], [3], [4], [5]], [[1, 0], [1, 0], [0, 1], [1, 0], [0, 1]]
@@ -21,6 +25,7 @@ from numpy.typing import NDArray
 
 from mlbook.arrays import Flags, Floats, Indices, Weights
 from mlbook.shapes import check_shapes
+from mlbook.tree.checks import check_growing, check_totals
 from mlbook.tree.structure import LEAF, NODE, Tree
 
 ROUNDING = 1e-12  # two numbers count as equal if they differ by less than this share
@@ -29,15 +34,15 @@ Rows: TypeAlias = NDArray[Any]  # row numbers as np.uint32, in half the memory o
 
 
 class Rules(NamedTuple):
-    """How to score a question, and the limits of section 6. The defaults set no limit."""
+    """How to score a question, and the limits of section 6 as plain numbers. By default, none."""
 
     entropy: bool = False  # if False: Gini impurity for classes, and squared error for numbers
     max_depth: int = 10**9
     max_features: int = 10**9  # how many features each node tries; chapter 4 lowers it
-    min_rows_split: int = 2
-    min_rows_leaf: int = 1
-    min_weight_leaf: float = 0.0
-    min_gain: float = 0.0
+    min_rows_split: int = 2  # min_samples_split
+    min_rows_leaf: int = 1  # min_samples_leaf
+    min_weight_leaf: float = 0.0  # each side must weigh more than this
+    min_gain: float = 0.0  # a question must lower the cost (5) by at least this
     penalty: float = 0.0  # XGBoost's λ, which only chapter 5 uses
 
 
@@ -55,7 +60,7 @@ def sort_rows(X: Floats, T: Floats) -> Data:
     return Data(X, T, X.T.copy().argsort(axis=1).astype(np.uint32))
 
 
-@check_shapes()
+@check_shapes()  # there are no arrays here, so it only checks that S and W are numbers
 @njit(cache=True, boundscheck=True)
 def score(S: float, W: float, rules: Rules = NO_LIMITS) -> float:
     """One column's part of the score of a side. The higher the score, the lower the cost (5)."""
@@ -64,7 +69,7 @@ def score(S: float, W: float, rules: Rules = NO_LIMITS) -> float:
     return S**2 / (W + rules.penalty)
 
 
-@check_shapes(x="n", rows="n", amounts="N, K", w="N", S="K")
+@check_shapes(x="n", rows="n", amounts="N, K", w="N", S="K", also=check_totals)
 @njit(cache=True, boundscheck=True)
 def scan(
     x: Floats,
@@ -78,7 +83,7 @@ def scan(
 ) -> tuple[float, int]:
     """The best cut of `rows`, whose values x are sorted: its score, and how many rows go left.
 
-    Row n adds amounts[n] to the sums of its side. S and W are the totals of both sides.
+    Row n adds amounts[n] = w[n] × T[n] to the sums of its side. S and W are both sides' totals.
     """
     best_score, best_size = -np.inf, 0
     S_left, W_left = np.zeros(len(S)), 0.0
@@ -108,16 +113,16 @@ def between(low: float, high: float) -> float:
     """A threshold that has `low` on its left and `high` on its right."""
     if np.isnan(high):
         return np.inf  # every known value goes left, and only the missing ones go right
-    middle = low / 2 + high / 2
+    middle = low / 2 + high / 2  # low + high could be too large for a float
     return middle if low <= middle < high else low  # two floats can be too close for a middle
 
 
 @njit(cache=True, boundscheck=True, forceinline=True)
 def sorted_rows(data: Data, start: int, stop: int, d: int) -> Rows:
-    """A node's rows, sorted by feature d. Usually they are sorted already: see `grow`."""
+    """A node's rows, sorted by feature d. `grow` keeps a list for every feature, or only one."""
     if d < len(data.order):
         return data.order[d, start:stop]
-    rows = data.order[0, start:stop]
+    rows = data.order[0, start:stop]  # there is no list for d, so we must sort
     return rows[np.argsort(data.X[:, d][rows])]
 
 
@@ -129,7 +134,9 @@ def choose_question(
     W, uncut = node["weight"], 0.0  # uncut is the score of the node as it stands
     for k in range(len(S)):
         uncut += score(S[k], W, rules)
-    best, tie = -np.inf, ROUNDING * (node["cost"] + abs(uncut))
+    # Scores closer than `tie` count as equal. The larger the numbers, the larger their rounding
+    # errors, and no score is larger than uncut + cost.
+    best, tie = -np.inf, ROUNDING * (abs(uncut) + node["cost"])
 
     for tried in range(len(features)):
         if tried >= rules.max_features and best > -np.inf:
@@ -151,9 +158,9 @@ def choose_question(
             total, size = scan(x, rows, amounts, w, S, W, rules, tie)
             if total > best + tie:
                 best, node["feature"], node["threshold"] = total, d, between(x[size - 1], x[size])
-                # If no value is missing here, a new row that has none will join the larger side.
+                # If no row here lacks the value, a new row that lacks it joins the larger side.
                 node["missing_left"] = attempt == 1 if missing else size > len(rows) / 2
-    return best - uncut >= rules.min_gain - tie
+    return best - uncut >= rules.min_gain - tie  # best − uncut is the fall in cost (5)
 
 
 @njit(cache=True, boundscheck=True)
@@ -171,15 +178,16 @@ def describe(
     S, cost = np.zeros(K), 0.0
     for k in range(K):
         mean[k] /= node["weight"]
-        # Subtracting the mean from every target changes the score of every cut by the same
-        # number, and keeps S² from losing digits. That is not true with entropy or a penalty.
+        # S² loses digits if S is large, so we subtract the mean from every target. That leaves
+        # each cut's squared error (6) as it was. With entropy or a penalty, it would not.
         origin = 0.0 if rules.entropy or rules.penalty > 0 else mean[k]
         squares = 0.0
         for n in rows:
             amounts[n, k] = w[n] * (T[n, k] - origin)
             S[k] += amounts[n, k]
             squares += w[n] * (T[n, k] - mean[k]) ** 2
-        # For classes, the squared errors (6) of the columns add up to W × the Gini impurity.
+        # A column of 0s and 1s with the mean p has the squared error W × p(1 − p).
+        # Added over the classes, that is W × (1 − Σp²), which is W × the Gini impurity (3).
         cost += -score(S[k], node["weight"], rules) if rules.entropy else squares
     node["cost"] = cost if mixed else 0.0  # exactly 0, whatever rounding did to the mean
     return S
@@ -189,13 +197,14 @@ def describe(
 def partition(order: Rows, start: int, stop: int, goes_left: Flags) -> int:
     """In each order[d, start:stop], put the rows that go left first. Returns where they end.
 
-    Each side keeps its order, so no feature is ever sorted again.
+    Each side keeps its order, so the lists are still sorted.
     """
     right = np.empty(stop - start, np.uint32)
     for d in range(len(order)):
         rows, n_left, n_right = order[d, start:stop], 0, 0
         for n in rows:
-            # Write n to both sides, and count it on one. That is 3 times as fast as an `if`.
+            # Write n to both sides, but count it on only one. The other copy is overwritten
+            # later. This is quicker than an `if`, whose answer the processor cannot foresee.
             rows[n_left], right[n_right] = n, n
             n_left += goes_left[n]
             n_right += not goes_left[n]
@@ -248,28 +257,28 @@ def split_nodes(
     return done, count
 
 
-@check_shapes(w="N")
+@check_shapes(w="N", also=check_growing)
 def grow(
     data: Data, w: Weights, rules: Rules = NO_LIMITS, rng: np.random.Generator | None = None
 ) -> Tree:
     """Grow a tree level by level. With `rng`, each node tries the features in a random order."""
     (N, D), K = data.X.shape, data.T.shape[1]
-    if len(w) != N or not w.any():
-        raise ValueError(f"w must hold a weight for each of the {N} rows, and not only zeros.")
-    # If a node tries under 1 in 15 features, sorting those is quicker than keeping D lists sorted.
+    # If each node tries fewer than D/15 features, sorting those is quicker than keeping D lists.
     n_lists = D if 15 * rules.max_features >= D else 1
     data = data._replace(order=data.order[:n_lists].copy())
     # Rows of weight 0 are moved to the end of each list, and the root holds all the others.
     n_rows = N if w.all() else partition(data.order, 0, N, w > 0)
-    most = 2 * min(n_rows, 2 ** min(rules.max_depth, 60)) - 1  # L leaves make 2L − 1 nodes
+    most_leaves = n_rows if rules.max_depth > np.log2(n_rows) else 2**rules.max_depth
+    most = 2 * most_leaves - 1  # L leaves make 2L − 1 nodes
     nodes, means = np.zeros(most, NODE), np.zeros((most, K))
     nodes["stop"][0] = n_rows
 
     done, count = 0, 1  # `count` nodes exist, and the first `done` of them have had their turn
-    while done < count:  # in batches, because only Python can notice an interrupt
+    while done < count:  # in batches, because you cannot interrupt compiled code
+        # All the waiting nodes; in a small tree, also some to come. The size affects only speed.
         batch = max(count - done, min(most - done, 500 // D))
         features = np.arange(D).reshape(1, D).repeat(batch, axis=0)
         if rng is not None:
             rng.permuted(features, axis=1, out=features)
         done, count = split_nodes(nodes, means, done, count, features, data, w, rules)
-    return Tree.from_nodes(nodes[:count], means[:count])
+    return Tree.from_nodes(nodes[:count], means[:count], D)

@@ -82,7 +82,7 @@ class BinaryTree(BaseEstimator):
     @property
     def feature_importances_(self) -> Floats:
         """Each feature's share of the fall in cost that all the questions bring."""
-        gains = self._fitted_tree().gain_by_feature(self.n_features_in_)
+        gains = self._fitted_tree().gain_by_feature()
         return gains / (gains.sum() or 1)
 
 

@@ -106,7 +106,7 @@ class ModelTreeRegressor(RegressorMixin, BinaryTree):
         order = nodes["start"].argsort(kind="stable")  # depth first, as in `tree_`
         self.centres_, self.coef_, self._levels = centres[order], coef[order], levels[order]
         self.intercept_ = self._levels - (self.centres_ * self.coef_).sum(axis=1)
-        self.tree_ = Tree.from_nodes(nodes, means[:, None])
+        self.tree_ = Tree.from_nodes(nodes, means[:, None], X.shape[1])
         return self
 
     def predict(self, X: Table) -> Floats:

@@ -42,9 +42,10 @@ class Tree:
     n_node_samples: Indices
     weighted_n_node_samples: Floats
     value: Floats  # (nodes, outputs, classes): each class's share, or one mean
+    n_features: int
 
     @classmethod
-    def from_nodes(cls, nodes: Any, means: Floats) -> Self:
+    def from_nodes(cls, nodes: Any, means: Floats, n_features: int) -> Self:
         """From NODE records, where each parent comes before its children."""
         # A left child starts where its parent does, so sorting by start gives depth-first order.
         old = nodes["start"].argsort(kind="stable")
@@ -60,6 +61,7 @@ class Tree:
             nodes["stop"] - nodes["start"],
             nodes["weight"].copy(),
             means.take(old, axis=0)[:, None],
+            n_features,
         )
 
     def levels(self, cut: Flags | None = None) -> Iterator[Indices]:
@@ -85,6 +87,7 @@ class Tree:
             self.n_node_samples[kept],
             self.weighted_n_node_samples[kept],
             self.value[kept],
+            self.n_features,
         )
 
     @property
@@ -117,13 +120,15 @@ class Tree:
         cost, left, right = self.cost, self.children_left, self.children_right
         return np.where(left == LEAF, 0, cost - cost[left] - cost[right]).clip(0)
 
-    def gain_by_feature(self, n_features: int) -> Floats:
+    def gain_by_feature(self) -> Floats:
         asks = self.children_left != LEAF
-        return np.bincount(self.feature[asks], self.gain[asks], n_features).astype(float)
+        return np.bincount(self.feature[asks], self.gain[asks], self.n_features).astype(float)
 
     @check_shapes(X="N, D")
     def apply(self, X: Floats) -> Indices:
         """The leaf that each row reaches."""
+        if X.shape[1] != self.n_features:
+            raise ValueError(f"X has {X.shape[1]} columns, but the tree needs {self.n_features}.")
         question = self.feature, self.threshold, self.missing_go_to_left
         return _descend(X, self.children_left, self.children_right, *question)
 
