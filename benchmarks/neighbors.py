@@ -48,9 +48,7 @@ def cases() -> Iterator[Case]:
     for n, d, k in ((8000, 90, 50), (300, 30, 200)):
         yield f"{n} × {d}, k = {k}, 1000 queries", CLASSES, {"n_neighbors": k}, *cloud(n, d, 1000)
     yield "20000 × 50, one query", CLASSES, {}, *cloud(20_000, 50, 1)
-    for d, k in ((3, 190), (3, 500), (3, 5000), (30, 500)):
-        title = f"20000 × {d}, k = {k}, 300 queries"
-        yield title, NUMBERS, {"n_neighbors": k}, *cloud(20_000, d, 300)
+    yield "20000 × 3, k = 190, 300 queries", NUMBERS, {"n_neighbors": 190}, *cloud(20_000, 3, 300)
 
 
 def run(table: Table, case: Case) -> None:

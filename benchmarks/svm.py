@@ -36,11 +36,9 @@ def cases() -> Iterator[tuple[str, str, dict[str, Any], Any, Any]]:
     yield "SVC, digits, linear", "SVC", {"kernel": "linear", **PAIRS}, X, y
     X, y = datasets.load_iris(return_X_y=True)
     yield "SVC, iris, 3 classes", "SVC", PAIRS, X, y
-    for n, classes in ((600, 2), (5000, 2), (1500, 20), (1000, 100), (6000, 10)):
+    for n, classes in ((600, 2), (5000, 2), (1500, 20), (6000, 10)):
         X, y = datasets.make_blobs(n, 10, centers=classes, cluster_std=4, random_state=1)
         yield f"SVC, {n} × 10, {classes} easy classes", "SVC", PAIRS, X, y
-    X, y = datasets.make_blobs(6000, 150, centers=100, cluster_std=12, random_state=1)
-    yield "SVC, 6000 × 150, 100 classes", "SVC", PAIRS, X, y
     X, y = datasets.load_breast_cancer(return_X_y=True)
     yield "SVC, breast cancer, linear", "SVC", {"kernel": "linear"}, scale(X), y
     X, y = datasets.make_moons(1000, noise=0.3, random_state=1)

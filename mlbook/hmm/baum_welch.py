@@ -20,6 +20,7 @@ from numba import njit
 from mlbook.arrays import Floats
 from mlbook.hmm.checks import check_emission, each_sequence
 from mlbook.hmm.forward_backward import safe_forward_backward
+from mlbook.hmm.inference import log_likelihood as score
 from mlbook.shapes import check_shapes
 
 
@@ -82,12 +83,12 @@ def normalise(counts: Floats, old: Floats, pseudocount: float = 0.0) -> Floats:
     return new
 
 
-@check_shapes()
 def log_prior(probabilities: Floats, pseudocount: float) -> float:
     """Adding a pseudocount to each count is the same as adding this term to Q, in (16)."""
     if pseudocount == 0:
         return 0.0
-    return pseudocount * np.log(probabilities[probabilities > 0]).sum()
+    p = np.asarray(probabilities)
+    return pseudocount * np.log(p[p > 0]).sum()
 
 
 @check_shapes(pi="K", A="K, K", also=check_emission)
@@ -108,15 +109,15 @@ def baum_welch(
     This pseudocount is for π and A. An emission has its own, as in Symbols(B, pseudocount=1).
     """
     history: list[Iteration] = []
-    while True:
-        # E-step: with the present parameters, which states do we expect, and which moves?
-        log_e = emission.log_likelihoods(X)
-        log_likelihood, gamma, starts, moves = e_step(pi, A, log_e, lengths)
 
+    def record(log_likelihood: float) -> None:
         prior = log_prior(pi, pseudocount) + log_prior(A, pseudocount) + emission.log_prior()
         history.append(Iteration(pi, A, emission, log_likelihood, log_likelihood + prior))
-        if len(history) > n_iter or has_converged(history, tol):
-            return history
+
+    while len(history) < n_iter and not has_converged(history, tol):
+        # E-step: with the present parameters, which states do we expect, and which moves?
+        log_likelihood, gamma, starts, moves = e_step(pi, A, emission.log_likelihoods(X), lengths)
+        record(log_likelihood)
 
         # M-step: the parameters that fit those expected counts best.
         if learn_pi:
@@ -125,10 +126,11 @@ def baum_welch(
             A = normalise(moves, A, pseudocount)  # (18)
         emission = emission.m_step(X, gamma)  # (19) or (20)
 
+    # The last parameters need only their ln p(X), which the forward pass gives by (11).
+    record(sum(each_sequence(score, pi, A, emission.log_likelihoods(X), lengths)))
+    return history
+
 
 def has_converged(history: list[Iteration], tol: float) -> bool:
-    """Whether the iteration before the last gained less than `tol`.
-
-    So EM makes one more iteration than it needs. hmmlearn does that too, and our results match it.
-    """
-    return len(history) >= 3 and history[-2].objective - history[-3].objective < tol
+    """Whether the latest iteration in `history` gained less than `tol`."""
+    return len(history) >= 2 and history[-1].objective - history[-2].objective < tol

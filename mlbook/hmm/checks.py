@@ -67,11 +67,11 @@ def _as_table(X: Any) -> NDArray[Any]:
         if len(shapes) > 1 or len(shapes.pop()) > 1:
             raise ValueError("X looks like several sequences: concatenate them, and pass lengths.")
     X = check_array(unwrap(X, "X"), ensure_2d=False, dtype=np.float64, input_name="X")
-    return X.reshape(len(X), -1)
+    return np.require(X.reshape(len(X), -1), requirements=["C", "W"])  # one type for Numba
 
 
 def check_reals(X: Any) -> Floats:
-    X = np.require(_as_table(X), requirements=["C", "W"])
+    X = _as_table(X)
     if max(X.max(), -X.min()) > 1e140:
         raise ValueError("X holds numbers too large to square. Scale it.")
     return X

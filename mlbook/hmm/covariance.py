@@ -73,7 +73,8 @@ def column_floors(X: Floats) -> Floats:
     """
     if len(X) < 2:
         return np.zeros(X.shape[1])
-    steps, sizes = np.abs(np.diff(X.T)), np.abs(X[1:].T)
+    columns = X.T.copy()
+    steps, sizes = np.abs(np.diff(columns)), np.abs(columns[:, 1:])
     is_real = steps > ROUNDING * sizes
     steps = np.sort(np.where(is_real, steps, np.inf))
     lower_quartile = steps[np.arange(len(steps)), is_real.sum(axis=1) // 4]

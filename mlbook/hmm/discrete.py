@@ -29,6 +29,8 @@ def symbol_counts(symbols: Indices, gamma: Floats, n_symbols: int) -> Floats:
 
 @check_shapes(B="K, V", symbols="N")
 def symbol_log_likelihoods(B: Probabilities, symbols: Indices) -> Floats:
+    if len(symbols) < B.shape[1]:  # take the logarithm of whichever table is smaller
+        return log(B.T[symbols])
     return log(B.T).take(symbols, axis=0)
 
 

@@ -73,13 +73,15 @@ def expected_moves(alpha: Floats, beta: Floats, A: Floats, e: Floats, c: Floats)
     In its scaled form, (9) is ξₙ(j, k) = α̂ₙ₋₁(j) × A[j, k] × eₙ(k) β̂ₙ(k) / cₙ.
     """
     N, K = e.shape
-    moves = np.zeros((K, K))
+    moves, after = np.zeros((K, K)), np.empty(K)
     for n in range(1, N):
         for k in range(K):
-            after = e[n, k] * beta[n, k] / c[n]  # the last factor, which is the same for every j
-            for j in range(K):
-                moves[j, k] += alpha[n - 1, j] * A[j, k] * after
-    return moves
+            after[k] = e[n, k] * beta[n, k] / c[n]  # the last factor
+        for j in range(K):
+            before = alpha[n - 1, j]  # the first factor
+            for k in range(K):
+                moves[j, k] += before * after[k]
+    return moves * A  # the middle factor is the same at every step
 
 
 @check_shapes(pi="K", A="K, K", e="N, K")

@@ -4,6 +4,7 @@ Equation numbers are those of chapter 2. `covariance` lists the four kinds of co
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from numba import njit
@@ -44,11 +45,21 @@ def full_log_densities(X: Floats, means: Floats, matrices: Floats) -> Floats:
     return log_peaks - squares / 2
 
 
+@njit(cache=True, boundscheck=True)
 def weighted_means(X: Floats, gamma: Floats, old: Floats) -> Floats:
     """μₖ by (20). A state that is never visited keeps its old mean."""
-    visits = (np.ones(len(X)) @ gamma)[:, None]
-    # We measure from the first row, because a distant origin would cost digits.
-    return X[0] + np.divide(gamma.T @ (X - X[0]), visits, out=old - X[0], where=visits > 0)
+    (N, D), K = X.shape, len(old)
+    means, visits = np.zeros((K, D)), np.zeros(K)
+    for n in range(N):
+        for k in range(K):
+            weight = gamma[n, k]
+            visits[k] += weight
+            for d in range(D):  # from the first row, because a distant origin would cost digits
+                means[k, d] += weight * (X[n, d] - X[0, d])
+    for k in range(K):
+        for d in range(D):
+            means[k, d] = X[0, d] + means[k, d] / visits[k] if visits[k] > 0 else old[k, d]
+    return means
 
 
 @njit(cache=True, boundscheck=True)
@@ -141,6 +152,11 @@ class Gaussians:
         return covariance.as_matrices(self.covars, self.kind, self.means.shape).reshape(-1, D, D)
 
 
+def _log_sum(terms: Floats) -> Floats:
+    """ln Σ exp(terms), over the Gaussians of each state."""
+    return reduce(np.logaddexp, np.moveaxis(terms, 2, 0))
+
+
 @dataclass(frozen=True)
 class Mixtures:
     """State k emits from its m-th Gaussian with the probability weights[k, m]."""
@@ -157,12 +173,12 @@ class Mixtures:
         )
 
     def log_likelihoods(self, X: Floats) -> Floats:
-        return np.logaddexp.reduce(self._log_terms(X), axis=2)
+        return _log_sum(self._log_terms(X))
 
     def m_step(self, X: Floats, gamma: Floats) -> "Mixtures":
         # Each state shares out its γ among its Gaussians, which are then fitted as states are.
         terms = self._log_terms(X)
-        totals = np.logaddexp.reduce(terms, axis=2, keepdims=True)
+        totals = _log_sum(terms)[:, :, None]
         shared = gamma[:, :, None] * np.exp(terms - np.where(totals > -np.inf, totals, 0))
         weights = self.weights
         if self.learn_weights:

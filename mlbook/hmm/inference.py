@@ -12,6 +12,7 @@ from mlbook.hmm.underflow import SAFE, log
 from mlbook.shapes import check_shapes
 
 
+@check_shapes(pi="K", A="K, K", log_e="N, K")
 def log_likelihood(pi: Floats, A: Floats, log_e: Floats) -> float:
     """ln p(X), which is −∞ for an impossible sequence."""
     e, log_divisors = underflow.divide_rows_by_largest(log_e)

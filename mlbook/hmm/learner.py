@@ -139,7 +139,9 @@ class Learner(Model):
         self._remember(learnt, by_hand)
         self.log_likelihood_ = history[-1].log_likelihood
         before_each = [step.log_likelihood for step in history[:-1]]
-        self.monitor_ = Monitor(before_each, len(before_each), has_converged(history, self.tol))
+        self.monitor_ = Monitor(
+            before_each, len(before_each), has_converged(history[:-1], self.tol)
+        )
 
     def _remember(self, learnt: dict[str, Floats], by_hand: dict[str, Any]) -> None:
         """Keep a copy of what was learnt, so that `_set_by_hand` can see the user's changes."""

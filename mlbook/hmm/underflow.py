@@ -43,12 +43,17 @@ def _subtract_largest(log_e: Floats) -> tuple[Floats, float]:
     return shifted, total
 
 
+@njit(cache=True, boundscheck=True)
 def may_have_lost_a_state(A: Floats, e: Floats, c: Floats) -> bool:
     """Whether what the scaled forward pass lost to underflow could matter."""
-    if not c.min() > SAFE:
-        return True
+    for factor in c:
+        if not factor > SAFE:
+            return True
     # Without zeros in A, each state is refilled at each step with far more than it can lose.
-    return A.min() <= SAFE and _loss_grows(A, e, c)
+    for move in A.flat:
+        if move <= SAFE:
+            return _loss_grows(A, e, c)
+    return False
 
 
 @njit(cache=True, boundscheck=True)
@@ -59,14 +64,14 @@ def _loss_grows(A: Floats, e: Floats, c: Floats) -> bool:
     left behind. It grows when the evidence calls the state back. Its bound keeps β̂ finite too.
     """
     N, K = e.shape
-    lost = np.zeros((N + 1, K))
+    lost = np.zeros((2, K))  # at this step and the last, which take turns in the two rows
     for n in range(N):
         for k in range(K):
             carried = 0.0
             for j in range(K):
-                carried += lost[n, j] * A[j, k]
-            lost[n + 1, k] = (carried * e[n, k] + 1) / c[n]
-            if lost[n + 1, k] * SAFE > 1:
+                carried += lost[n % 2, j] * A[j, k]
+            lost[1 - n % 2, k] = (carried * e[n, k] + 1) / c[n]
+            if lost[1 - n % 2, k] * SAFE > 1:
                 return True
     return False
 

@@ -23,37 +23,39 @@ BLOCK = 2**18  # pairs of a query and a row that brute force handles at a time
 MARGIN = 1 + 1e-12  # a box is skipped only if it is too far by more than a rounding error
 
 
-@njit(cache=True, boundscheck=True)
+@njit(cache=True, boundscheck=True, forceinline=True)
 def measure(x: Floats, Z: Floats, rows: range, p: float, found: Floats) -> None:
     """Set found[n] to the Minkowski distance (3) from x to Z[n], for each n in `rows`."""
     for n in rows:
+        total = 0.0
+        for d in range(len(x)):
+            total += abs(x[d] - Z[n, d]) if p == 1 else (x[d] - Z[n, d]) ** 2
+        if p == 1 or (p == 2 and 1e-280 < total < 1e280):
+            found[n] = total if p == 1 else np.sqrt(total)  # (1)
+            continue
+
+        # Otherwise we work in units of the largest difference, so that no power can overflow.
         total, largest = 0.0, 0.0
         for d in range(len(x)):
-            difference = abs(x[d] - Z[n, d])
-            total += difference if p == 1 else difference**2
-            largest = max(largest, difference)
-        if p == 2 and 1e-140 < largest < 1e140:
-            found[n] = np.sqrt(total)  # (1)
-        elif p == 1:
-            found[n] = total
-        elif p == np.inf or largest == 0 or largest == np.inf:
-            found[n] = largest
-        else:  # in units of the largest difference, so that no power can overflow
-            total = 0.0
+            largest = max(largest, abs(x[d] - Z[n, d]))
+        found[n] = largest
+        if p < np.inf and 0 < largest < np.inf:
             for d in range(len(x)):
-                total += (abs(x[d] - Z[n, d]) / largest) ** p
-            found[n] = largest * total ** (1 / p)
+                ratio = abs(x[d] - Z[n, d]) / largest
+                total += ratio ** int(p) if p < 64 and p == int(p) else ratio**p  # int is quicker
+            found[n] *= total ** (1 / p)
 
 
 @njit(cache=True, boundscheck=True, forceinline=True)
 def shortlist(distances: Floats, rows: Indices, new_distance: float, new_row: int) -> None:
     """Put a row in its place among the k nearest so far. Of equals, the earlier row wins."""
-    place = len(rows)
-    while place > 0 and (new_distance, new_row) < (distances[place - 1], rows[place - 1]):
-        place -= 1
-        if place + 1 < len(rows):  # the beaten entry moves down; the last one drops off
-            distances[place + 1], rows[place + 1] = distances[place], rows[place]
-    if place < len(rows):
+    place = len(rows) - 1
+    if (new_distance, new_row) < (distances[place], rows[place]):  # the last entry drops off
+        while place > 0 and new_distance <= distances[place - 1]:
+            if new_distance == distances[place - 1] and new_row > rows[place - 1]:
+                break
+            distances[place], rows[place] = distances[place - 1], rows[place - 1]
+            place -= 1
         distances[place], rows[place] = new_distance, new_row
 
 
@@ -150,31 +152,34 @@ def search(
     tree: Nodes, queries: Floats, k: int = 1, p: float = 2.0
 ) -> tuple[Floats, Indices, list[int]]:
     """The k nearest rows to each query, with their distances; and the leaves that were opened."""
-    (M, D), N = queries.shape, len(tree.points)
-    if tree.points.shape[1] != D or not 1 <= k <= N:
+    points, row_numbers, start, stop, feature, threshold, lower, upper = tree
+    (M, D), N = queries.shape, len(points)
+    if points.shape[1] != D or not 1 <= k <= N:
         raise ValueError("A query needs the tree's features, and k must be from 1 to its size.")
     distances, neighbours = np.full((M, k), np.inf), np.full((M, k), -1)
     corner, found, opened = np.empty((1, D)), np.empty(N), []
+    waiting = []  # the nodes still to visit
     for m in range(M):
         x, nearest, rows = queries[m], distances[m], neighbours[m]  # x and its shortlist
-        waiting = [0]  # the nodes still to visit; we begin at the root
+        waiting.append(0)  # we begin at the root
         while waiting:
             node = waiting.pop()
             for d in range(D):  # the point of the node's box that is nearest to x
-                corner[0, d] = min(max(x[d], tree.lower[node, d]), tree.upper[node, d])
+                corner[0, d] = min(max(x[d], lower[node, d]), upper[node, d])
             measure(x, corner, range(1), p, found)
             if found[0] > nearest[-1] * MARGIN:
                 continue  # nothing in this box can beat the k-th nearest so far
 
-            if tree.feature[node] == -1:  # a leaf: measure its points
+            if feature[node] == -1:  # a leaf: measure its points
                 opened.append(node)
-                inside = range(tree.start[node], tree.stop[node])
-                measure(x, tree.points, inside, p, found)
+                inside = range(start[node], stop[node])
+                measure(x, points, inside, p, found)
                 for n in inside:
-                    shortlist(nearest, rows, found[n], tree.rows[n])
+                    if found[n] <= nearest[-1]:
+                        shortlist(nearest, rows, found[n], row_numbers[n])
             else:
                 near, far = 2 * node + 1, 2 * node + 2
-                if x[tree.feature[node]] >= tree.threshold[node]:
+                if x[feature[node]] >= threshold[node]:
                     near, far = far, near
                 waiting.append(far)
                 waiting.append(near)  # added last, so it is visited next
