@@ -38,7 +38,7 @@ def cases() -> Iterator[tuple[str, str, int, int, Work]]:
     ]
     for name, needs, N, D, model in models:
         yield name, needs, N, D, partial(fit_and_predict, model)
-    chain = hmm.GaussianHMM(3, tol=-np.inf, random_state=0)
+    chain = hmm.GaussianHMM(3, n_iter=10, n_init=1, tol=-np.inf, random_state=0)
     yield "Gaussian HMM, 3 states", "N", 100_000, 4, lambda X, _: chain.fit(X).predict(X)
 
 

@@ -49,13 +49,12 @@ def measure(x: Floats, Z: Floats, rows: range, p: float, found: Floats) -> None:
 @njit(cache=True, boundscheck=True, forceinline=True)
 def shortlist(distances: Floats, rows: Indices, new_distance: float, new_row: int) -> None:
     """Put a row in its place among the k nearest so far. Of equals, the earlier row wins."""
-    place = len(rows) - 1
-    if (new_distance, new_row) < (distances[place], rows[place]):  # the last entry drops off
-        while place > 0 and new_distance <= distances[place - 1]:
-            if new_distance == distances[place - 1] and new_row > rows[place - 1]:
-                break
-            distances[place], rows[place] = distances[place - 1], rows[place - 1]
-            place -= 1
+    place = len(rows)
+    while place > 0 and (new_distance, new_row) < (distances[place - 1], rows[place - 1]):
+        place -= 1
+        if place + 1 < len(rows):  # the beaten entry moves down; the last one drops off
+            distances[place + 1], rows[place + 1] = distances[place], rows[place]
+    if place < len(rows):
         distances[place], rows[place] = new_distance, new_row
 
 
