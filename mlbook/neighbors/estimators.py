@@ -25,7 +25,7 @@ from mlbook.validation import (
 
 WEIGHTS = ("uniform", "distance")
 # Queries are answered a block at a time. That keeps memory small, and lets you interrupt.
-MOST_QUERIES, MOST_NEIGHBOURS = 1024, 2**16
+MOST_QUERIES, MOST_NEIGHBOURS = 1024, 2**15
 
 
 def _check_p(p: Any) -> float:
@@ -138,6 +138,7 @@ class _KNeighbors(BaseEstimator):
         # A tree skips little until it has rows enough to split on every feature. Brute force is
         # at its best for p = 2.
         tree_pays = D <= 15 and (D <= 5 or self.p != 2 or 2 ** (D + 5) <= N)
+        tree_pays &= 2 * self.n_neighbors < N  # or else it must open nearly every leaf
         use_tree = tree_pays if self.algorithm == "auto" else self.algorithm == "kd_tree"
         self.tree_ = KDTree(X, self.leaf_size, p=self.p) if use_tree else None
         self._X, self._p, self.n_samples_fit_ = X, float(self.p), N

@@ -67,7 +67,9 @@ def brute_force(X: Floats, queries: Floats, k: int, p: float = 2) -> tuple[Float
     size = max(BLOCK // len(queries), 1)
     for first in range(0, len(X), size):
         bounds = lower_bounds(queries, X[first : first + size], p)
-        _consider(X, first, queries, p, bounds, distances, neighbours)
+        # If most rows will join the shortlist, it is quicker to meet the nearest ones first.
+        order = bounds.argsort(axis=1) if 4 * k > len(X) else np.arange(bounds.shape[1])[None]
+        _consider(X, first, queries, p, bounds, order, distances, neighbours)
     return distances, neighbours
 
 
@@ -91,6 +93,7 @@ def _consider(
     queries: Floats,
     p: float,
     bounds: Floats,
+    order: Indices,
     distances: Floats,
     neighbours: Indices,
 ) -> None:
@@ -98,8 +101,9 @@ def _consider(
     found = np.empty(len(X))
     for m in range(len(queries)):
         x, nearest, rows = queries[m], distances[m], neighbours[m]
-        for n in range(first, first + bounds.shape[1]):
-            if not bounds[m, n - first] > nearest[-1] ** 2:  # a bound of NaN shows nothing
+        for i in order[m % len(order)]:  # an order for each query, or one for all
+            n = first + i
+            if not bounds[m, i] > nearest[-1] ** 2:  # a bound of NaN shows nothing
                 measure(x, X, range(n, n + 1), p, found)
                 shortlist(nearest, rows, found[n], n)
 
