@@ -38,14 +38,14 @@ def grow_forest(
 
     Each sample has `size` rows, and a row's chance of being drawn is in proportion to w. With
     size=None there is no bootstrap: each tree gets all the rows, with the weights w.
-    All the trees share the sorted lists in `data`.
+    Every tree starts from the sorted lists in `data`.
     """
     if not isinstance(numbers, range):
         raise ValueError("numbers must be a range, such as range(100) for a hundred trees.")
 
     def fit(counts: Indices, rng: np.random.Generator) -> Tree:
         # A row that was drawn 3 times gets the weight 3. `rng` shuffles the features at each
-        # node, and the node tries the first `rules.max_features` of them.
+        # node, and the node tries the first `rules.max_features`, or more if none allows a cut.
         return cart.grow(data, counts.astype(float), rules, rng)
 
     def grow_tree(m: int) -> tuple[Tree, Indices]:
@@ -54,7 +54,8 @@ def grow_forest(
             return cart.grow(data, w, rules, rng), np.ones(len(w), int)
         return bagging.fit_member(fit, w, size, seed, m)
 
-    # No tree depends on another, so n_jobs of them can grow at the same time.
+    # No tree depends on another, so n_jobs of them can grow at the same time. Threads share
+    # `data` without a copy, and the generator hands us the trees one at a time, in order.
     in_parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
     return in_parallel(delayed(grow_tree)(m) for m in numbers)
 
@@ -74,6 +75,7 @@ def importances(trees: Sequence[Tree]) -> Floats:
         gains = tree.gain_by_feature()
         if gains.any():  # a tree that is only a leaf has nothing to share out
             total += gains / gains.sum()
+    # Each tree added 1 in all, so dividing by the sum gives the mean.
     return total / total.sum() if total.any() else total
 
 

@@ -63,6 +63,7 @@ def e_step(
         gammas.append(gamma)
         starts += gamma[0]
         moves += its_moves
+    # With one sequence, `concatenate` would only waste time on a copy.
     gamma = gammas[0] if len(gammas) == 1 else np.concatenate(gammas)
     return log_likelihood, gamma, starts, moves
 
@@ -84,7 +85,7 @@ def normalise(counts: Floats, old: Floats, pseudocount: float = 0.0) -> Floats:
 
 
 def log_prior(probabilities: Floats, pseudocount: float) -> float:
-    """Adding a pseudocount to each count is the same as adding this term to Q, in (16)."""
+    """What the pseudocounts add to Q. In (16), each count multiplies its ln p. Zeros get none."""
     if pseudocount == 0:
         return 0.0
     p = np.asarray(probabilities)
@@ -111,6 +112,7 @@ def baum_welch(
     history: list[Iteration] = []
 
     def record(log_likelihood: float) -> None:
+        # This sees the latest pi, A and emission, which the loop below keeps replacing.
         prior = log_prior(pi, pseudocount) + log_prior(A, pseudocount) + emission.log_prior()
         history.append(Iteration(pi, A, emission, log_likelihood, log_likelihood + prior))
 

@@ -78,7 +78,9 @@ def lower_bounds(queries: Floats, Z: Floats, p: float) -> Floats:
     sure = 1 - 1e-15 * (Z.shape[1] + 8)
     with np.errstate(all="ignore"):
         if p != 2:
-            return np.nan_to_num((sure * cdist(queries, Z, "minkowski", p=p)) ** 2, posinf=0)
+            bounds = sure**2 * cdist(queries, Z, "minkowski", p=p) ** 2
+            bounds[bounds == np.inf] = 0  # an overflow tells us nothing
+            return bounds
         # ‖x − z‖² = ‖x‖² + ‖z‖² − 2xᵀz needs only one matrix product, but it loses digits.
         bounds = (-2 * queries) @ Z.T
         bounds += sure * row_norms(queries, squared=True)[:, None]
@@ -101,11 +103,13 @@ def _consider(
     found = np.empty(len(X))
     for m in range(len(queries)):
         x, nearest, rows = queries[m], distances[m], neighbours[m]
+        size = min(first, len(rows))  # how much of the shortlist is filled
         for i in order[m % len(order)]:  # an order for each query, or one for all
             n = first + i
             if not bounds[m, i] > nearest[-1] ** 2:  # a bound of NaN shows nothing
                 measure(x, X, range(n, n + 1), p, found)
-                shortlist(nearest, rows, found[n], n)
+                size = min(size + 1, len(rows))
+                shortlist(nearest[:size], rows[:size], found[n], n)
 
 
 class Nodes(NamedTuple):

@@ -35,7 +35,7 @@ def classification_dual(t: Floats, C: Weights) -> tuple[Floats, Floats, Floats]:
 
 @check_shapes(t="N", C="N")
 def regression_dual(t: Floats, C: Weights, epsilon: float) -> tuple[Floats, Floats, Floats]:
-    """The same for regression, (15). Each point is listed twice: first for aₙ, then for −âₙ."""
+    """The same for regression: section 9, (15). Each point is listed for aₙ, and again for −âₙ."""
     if epsilon < 0:
         raise ValueError("epsilon must not be negative.")
     zeros = np.zeros(len(t))
@@ -86,7 +86,7 @@ def smo(
     tol: float = 1e-3,
     max_steps: int = 1_000_000,
 ) -> tuple[Floats, Floats, int]:
-    """Take steps until the KKT conditions hold. Returns c, g and the number of steps.
+    """Take steps until the KKT conditions hold, or up to max_steps. Returns c, g and the steps.
 
     At the start, g must be the gradient (12) at c. For c = 0, that is g = t.
     """

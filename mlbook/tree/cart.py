@@ -34,7 +34,7 @@ Rows: TypeAlias = NDArray[Any]  # row numbers as np.uint32, in half the memory o
 
 
 class Rules(NamedTuple):
-    """How to score a question, and the limits of section 6 as plain numbers. By default, none."""
+    """How to score a question, and section 6's limits. `pruning.py` applies max_leaf_nodes."""
 
     entropy: bool = False  # if False: Gini impurity for classes, and squared error for numbers
     max_depth: int = 10**9
@@ -57,7 +57,8 @@ class Data(NamedTuple):
 
 @check_shapes(X="N, D", T="N, K")
 def sort_rows(X: Floats, T: Floats) -> Data:
-    return Data(X, T, X.T.copy().argsort(axis=1).astype(np.uint32))
+    columns = X.T.copy()  # each feature's values side by side, which makes sorting quicker
+    return Data(X, T, order=columns.argsort(axis=1).astype(np.uint32))
 
 
 @check_shapes()  # there are no arrays here, so it only checks that S and W are numbers
@@ -84,10 +85,11 @@ def scan(
     """The best cut of `rows`, whose values x are sorted: its score, and how many rows go left.
 
     Row n adds amounts[n] = w[n] × T[n] to the sums of its side. S and W are both sides' totals.
+    In a real fit, `describe` may first subtract the node's mean from T.
     """
     best_score, best_size = -np.inf, 0
     S_left, W_left = np.zeros(len(S)), 0.0
-    for size in range(1, len(rows) - rules.min_rows_leaf + 1):
+    for size in range(1, len(rows) - rules.min_rows_leaf + 1):  # the right side keeps enough rows
         n = rows[size - 1]  # this row moves from the right side to the left
         W_left += w[n]
         for k in range(len(S)):
@@ -158,8 +160,10 @@ def choose_question(
             total, size = scan(x, rows, amounts, w, S, W, rules, tie)
             if total > best + tie:
                 best, node["feature"], node["threshold"] = total, d, between(x[size - 1], x[size])
-                # If no row here lacks the value, a new row that lacks it joins the larger side.
-                node["missing_left"] = attempt == 1 if missing else size > len(rows) / 2
+                if missing:
+                    node["missing_left"] = attempt == 1
+                else:  # a new row that lacks the value will join the larger side
+                    node["missing_left"] = size > len(rows) / 2
     return best - uncut >= rules.min_gain - tie  # best − uncut is the fall in cost (5)
 
 
@@ -168,12 +172,13 @@ def describe(
     node: Any, mean: Floats, rows: Rows, T: Floats, w: Floats, amounts: Floats, rules: Rules
 ) -> Floats:
     """Fill in the node's weight, mean target and cost, and its rows' amounts. Returns their sum."""
-    K, mixed = T.shape[1], False
+    K, mixed = T.shape[1], False  # mixed: whether any row's target differs from the first's
     for n in rows:
         node["weight"] += w[n]
         for k in range(K):
             mean[k] += w[n] * T[n, k]
-            mixed |= T[n, k] != T[rows[0], k]
+            if T[n, k] != T[rows[0], k]:
+                mixed = True
 
     S, cost = np.zeros(K), 0.0
     for k in range(K):
@@ -188,6 +193,7 @@ def describe(
             squares += w[n] * (T[n, k] - mean[k]) ** 2
         # A column of 0s and 1s with the mean p has the squared error W × p(1 − p).
         # Added over the classes, that is W × (1 − Σp²), which is W × the Gini impurity (3).
+        # For entropy, the cost is minus the score, as section 4 shows.
         cost += -score(S[k], node["weight"], rules) if rules.entropy else squares
     node["cost"] = cost if mixed else 0.0  # exactly 0, whatever rounding did to the mean
     return S
@@ -205,6 +211,7 @@ def partition(order: Rows, start: int, stop: int, goes_left: Flags) -> int:
         for n in rows:
             # Write n to both sides, but count it on only one. The other copy is overwritten
             # later. This is quicker than an `if`, whose answer the processor cannot foresee.
+            # Writing into `rows` is safe, as n_left is never ahead of the place that we read.
             rows[n_left], right[n_right] = n, n
             n_left += goes_left[n]
             n_right += not goes_left[n]
@@ -268,6 +275,7 @@ def grow(
     data = data._replace(order=data.order[:n_lists].copy())
     # Rows of weight 0 are moved to the end of each list, and the root holds all the others.
     n_rows = N if w.all() else partition(data.order, 0, N, w > 0)
+    # There is at most one leaf for each row, and a depth of d allows at most 2ᵈ leaves.
     most_leaves = n_rows if rules.max_depth > np.log2(n_rows) else 2**rules.max_depth
     most = 2 * most_leaves - 1  # L leaves make 2L − 1 nodes
     nodes, means = np.zeros(most, NODE), np.zeros((most, K))
@@ -275,7 +283,8 @@ def grow(
 
     done, count = 0, 1  # `count` nodes exist, and the first `done` of them have had their turn
     while done < count:  # in batches, because you cannot interrupt compiled code
-        # All the waiting nodes; in a small tree, also some to come. The size affects only speed.
+        # A batch has room for all the waiting nodes. If they are few, we fill `features` up to
+        # about 500 numbers, so that the same call can also split their children.
         batch = max(count - done, min(most - done, 500 // D))
         features = np.arange(D).reshape(1, D).repeat(batch, axis=0)
         if rng is not None:
