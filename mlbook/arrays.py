@@ -1,6 +1,8 @@
-"""Names for the kinds of array that the package passes around."""
+"""Names for the kinds of array that the package passes around, and small shared helpers."""
 
-from typing import Annotated, Any, TypeAlias
+from collections import deque
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 # One example a row: an array, a DataFrame or a sparse matrix.
 Table: TypeAlias = Any
+Item = TypeVar("Item")
 
 
 def read_only(array: Floats) -> Floats:
@@ -21,3 +24,14 @@ def read_only(array: Floats) -> Floats:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def log(probabilities: Floats) -> Floats:
+    """np.log, without its warning about the −∞ that a zero rightly gives."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)
+
+
+def last(items: Iterable[Item]) -> Item:
+    """The last item, without keeping the earlier ones in memory."""
+    return deque(items, maxlen=1).pop()

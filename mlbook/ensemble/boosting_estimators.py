@@ -1,6 +1,5 @@
 """AdaBoost and gradient boosting, with the parameters and attributes of scikit-learn's."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
@@ -13,7 +12,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.model_selection import train_test_split
 from sklearn.utils.validation import has_fit_parameter
 
-from mlbook.arrays import Flags, Floats, Indices, Table
+from mlbook.arrays import Flags, Floats, Indices, Table, last
 from mlbook.ensemble import adaboost, gradient_boosting
 from mlbook.ensemble.gradient_boosting import LogLoss, SoftmaxLoss, SquaredError
 from mlbook.ensemble.members import Copies, Ensemble, check_classifier, vote_of, with_progress
@@ -29,10 +28,6 @@ from mlbook.validation import (
 )
 
 TREE_PARAMETERS = ("max_depth", "min_samples_leaf", "max_features", "max_leaf_nodes")
-
-
-def _last(stages: Iterator[Floats]) -> Floats:
-    return deque(stages, maxlen=1).pop()
 
 
 @dataclass(eq=False, repr=False)
@@ -90,15 +85,15 @@ class AdaBoostClassifier(ClassifierMixin, Ensemble):
         return scores[:, 1] - scores[:, 0] if self.n_classes_ == 2 else scores
 
     def decision_function(self, X: Table) -> Floats:
-        return self._decision(_last(self._tallies(X)))
+        return self._decision(last(self._tallies(X)))
 
     def predict_proba(self, X: Table) -> Floats:
         """As scikit-learn's: good for ranking, but always close to 1/K."""
-        scores = self._scores(_last(self._tallies(X)))
+        scores = self._scores(last(self._tallies(X)))
         return softmax(scores / max(self.n_classes_ - 1, 1), axis=1)
 
     def predict(self, X: Table) -> NDArray[Any]:
-        winners = _last(self._tallies(X)).argmax(axis=1)
+        winners = last(self._tallies(X)).argmax(axis=1)
         return self.classes_[winners]
 
     def staged_decision_function(self, X: Table) -> Iterator[Floats]:
@@ -183,7 +178,7 @@ class Booster(Ensemble):
         return self._rate * np.hstack([member.tree_.predict(X) for member in members])
 
     def _scores(self, X: Table) -> Floats:
-        return _last(self._staged_scores(X))
+        return last(self._staged_scores(X))
 
     def _staged_scores(self, X: Table) -> Iterator[Floats]:
         X = self._check_X(X)

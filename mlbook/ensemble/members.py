@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,10 @@ from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
 from sklearn.utils.validation import validate_data
 from tqdm import tqdm
 
-from mlbook.arrays import Floats, Indices, Table
+from mlbook.arrays import Floats, Indices, Item, Table
 from mlbook.tree import DecisionTreeClassifier, DecisionTreeRegressor, cart
 from mlbook.tree.structure import Tree
 from mlbook.validation import SEEDS, check_features, check_integer, forget_fit
-
-Item = TypeVar("Item")
 
 
 def rows_of(X: Table, rows: Indices) -> Table:

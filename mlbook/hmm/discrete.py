@@ -7,11 +7,10 @@ from numba import njit
 from numpy.random import RandomState
 from scipy.special import gammaln
 
-from mlbook.arrays import Floats, Indices, Probabilities
+from mlbook.arrays import Floats, Indices, Probabilities, log
 from mlbook.hmm.baum_welch import log_prior, normalise
 from mlbook.hmm.gaussian import weighted_means
 from mlbook.hmm.sampling import draw_columns
-from mlbook.hmm.underflow import log
 from mlbook.shapes import check_shapes
 
 

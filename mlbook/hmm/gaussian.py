@@ -10,11 +10,10 @@ import numpy as np
 from numba import njit
 from numpy.random import RandomState
 
-from mlbook.arrays import Floats, Indices
+from mlbook.arrays import Floats, Indices, log
 from mlbook.hmm import covariance
 from mlbook.hmm.baum_welch import log_prior, normalise
 from mlbook.hmm.sampling import draw_columns
-from mlbook.hmm.underflow import log
 
 
 @njit(cache=True, boundscheck=True)

@@ -5,10 +5,10 @@ Each function uses the scaled recursions, and turns to logarithms only where und
 
 import numpy as np
 
-from mlbook.arrays import Floats, Indices, Logarithms, Probabilities
+from mlbook.arrays import Floats, Indices, Logarithms, Probabilities, log
 from mlbook.hmm import forward_backward as scaled
 from mlbook.hmm import underflow
-from mlbook.hmm.underflow import SAFE, log
+from mlbook.hmm.underflow import SAFE
 from mlbook.shapes import check_shapes
 
 

@@ -8,18 +8,12 @@ and are several times slower.
 import numpy as np
 from numba import njit
 
-from mlbook.arrays import Floats
+from mlbook.arrays import Floats, log
 from mlbook.hmm.checks import ImpossibleSequenceError
 from mlbook.shapes import check_shapes
 
 # Underflow loses under 1e-300 at a time, which is still nothing when divided by this.
 SAFE = 1e-100
-
-
-def log(probabilities: Floats) -> Floats:
-    """np.log, without its warning about the −∞ that a zero rightly gives."""
-    with np.errstate(divide="ignore"):
-        return np.log(probabilities)
 
 
 @check_shapes(log_e="N, K")

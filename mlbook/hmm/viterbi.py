@@ -13,7 +13,7 @@ For the chapter's three boxes, and the balls red, white, red:
 import numpy as np
 from numba import njit
 
-from mlbook.arrays import Floats, Indices, Logarithms, Probabilities
+from mlbook.arrays import Floats, Indices, Logarithms, Probabilities, log
 from mlbook.hmm.checks import ImpossibleSequenceError
 from mlbook.shapes import check_shapes
 
@@ -51,8 +51,7 @@ def walk_back(came_from: Indices, last_state: int) -> Indices:
 @check_shapes(log_e="N, K", pi="K", A="K, K")
 def viterbi(pi: Probabilities, A: Probabilities, log_e: Logarithms) -> tuple[float, Indices]:
     """ln p(X, Z) for the likeliest path Z, and that path. log_e[n, k] is ln p(xₙ | zₙ = k)."""
-    with np.errstate(divide="ignore"):  # ln 0 is −∞, as it should be
-        log_omega, came_from = best_paths(np.log(pi), np.log(A), log_e)
+    log_omega, came_from = best_paths(log(pi), log(A), log_e)
     if log_omega[-1].max() == -np.inf:
         raise ImpossibleSequenceError(row=log_omega.max(axis=1).argmin())
     return log_omega[-1].max(), walk_back(came_from, log_omega[-1].argmax())

@@ -24,12 +24,6 @@ def log_posterior(log_joint: Logarithms) -> Floats:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
-def log(p: Floats) -> Floats:
-    """The logarithm, without NumPy's warning about ln 0 = −∞."""
-    with np.errstate(divide="ignore"):
-        return np.log(p)
-
-
 def class_sums(X: Table, t: Indices, w: Floats, K: int) -> Floats:
     """sums[k, d] is the weighted sum of feature d over the rows of class k."""
     if t.max() >= K:

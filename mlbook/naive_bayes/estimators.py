@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from mlbook.arrays import Floats, Indices, Table
+from mlbook.arrays import Floats, Indices, Table, log
 from mlbook.categories import as_frame, categories_of, encode, warn_of_measurements
 from mlbook.naive_bayes import bayes
 from mlbook.validation import (
@@ -134,10 +134,10 @@ class GaussianNB(NaiveBayes):
         check_fitted_shape(self, "class_prior_", self.classes_.shape)
         tables, varies = [X, self.theta_, self.var_], np.any(self.var_, axis=0)
         if not varies.any():
-            return np.tile(bayes.log(self.class_prior_), (len(X), 1))
+            return np.tile(log(self.class_prior_), (len(X), 1))
         if not varies.all():
             tables = [np.compress(varies, table, axis=1) for table in tables]
-        return bayes.log(self.class_prior_) + bayes.gaussian_log_likelihood(*tables)
+        return log(self.class_prior_) + bayes.gaussian_log_likelihood(*tables)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -158,7 +158,7 @@ class _Counting(NaiveBayes):
         prior = class_count / class_count.sum() if self.fit_prior else np.full(K, 1 / K)
         if self.class_prior is not None:
             prior = check_prior("class_prior", self.class_prior, K)
-        self.class_log_prior_ = bayes.log(prior)
+        self.class_log_prior_ = log(prior)
 
     def _count(self, X: Table, t: Indices, w: Floats, class_count: Floats) -> Floats:
         self._estimate_prior(class_count)
@@ -189,7 +189,7 @@ class MultinomialNB(_Counting):
 
     def _estimate(self, X: Table, t: Indices, w: Floats, class_count: Floats) -> None:
         counts = self._count(X, t, w, class_count)
-        self.feature_log_prob_ = bayes.log(bayes.multinomial_estimates(counts, self.alpha))
+        self.feature_log_prob_ = log(bayes.multinomial_estimates(counts, self.alpha))
 
     def _log_joint(self, X: Table) -> Floats:
         return bayes.multinomial_log_likelihood(X, self._theta()) + self.class_log_prior_
@@ -219,7 +219,7 @@ class BernoulliNB(_Counting):
         theta = bayes.bernoulli_estimates(
             self._count(X, t, w, class_count), class_count, self.alpha
         )
-        self.feature_log_prob_ = bayes.log(theta)
+        self.feature_log_prob_ = log(theta)
 
     def _log_joint(self, X: Table) -> Floats:
         return bayes.bernoulli_log_likelihood(X, self._theta()) + self.class_log_prior_
@@ -257,7 +257,7 @@ class CategoricalNB(_Counting):
             log_theta, seen = np.zeros(counts.shape), counts.any(axis=0)
             if seen.any():  # a category whose rows all have weight 0 counts as never seen
                 theta = bayes.multinomial_estimates(counts[:, seen], self.alpha)
-                log_theta[:, seen] = bayes.log(theta)
+                log_theta[:, seen] = log(theta)
             self.category_count_.append(counts)
             self.feature_log_prob_.append(log_theta)
 

@@ -2,7 +2,6 @@
 
 import sys
 import warnings
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from mlbook.arrays import Floats, Indices, Table, read_only
+from mlbook.arrays import Floats, Indices, Table, last, read_only
 from mlbook.svm import kernels
 from mlbook.svm.kernel_cache import KernelCache
 from mlbook.svm.working_set import Problem, Solution, rounds
@@ -118,8 +117,7 @@ class KernelMachine(BaseEstimator):
         return KernelCache(lambda some: compute(X[some], X), len(rows), megabytes)
 
     def _solve(self, X: Table, rows: Indices, problem: Problem, tol: float) -> Solution:
-        every_round = rounds(self._gram(X, rows, self.cache_size), problem, tol, self._max_steps())
-        return deque(every_round, maxlen=1).pop()  # keeps only the last
+        return last(rounds(self._gram(X, rows, self.cache_size), problem, tol, self._max_steps()))
 
     def _max_steps(self) -> int:
         if self.max_iter is None:

@@ -7,6 +7,7 @@ Python also gets control back after each round, so a long fit can be interrupted
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Solution:
     def multipliers(self) -> Floats:
         return np.abs(self.c)
 
-    @property
+    @cached_property
     def bias(self) -> float:
         return smo.bias(self.c, self.g, self.problem.lower, self.problem.upper)
 

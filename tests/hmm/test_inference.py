@@ -12,9 +12,9 @@ from scipy.special import logsumexp
 from scipy.stats import ks_2samp, norm
 
 from mlbook import hmm
+from mlbook.arrays import log
 from mlbook.hmm import forward_backward as scaled
 from mlbook.hmm import inference, underflow
-from mlbook.hmm.underflow import log
 from tests.hmm.helpers import BOXES, KINDS, having, random_model
 
 
